@@ -1,0 +1,102 @@
+package outcome
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/winnow/winnow/chat"
+)
+
+// NameWords splits the name of a tool or a field into lower-case words, and
+// leaves out an MCP server's prefix: "mcp__jira__createIssue" is "create", "issue".
+func NameWords(name string) []string {
+	if i := strings.LastIndex(name, "__"); i >= 0 {
+		name = name[i+2:]
+	}
+	words := make([]string, 0, 4)
+	start := 0
+	for i := 0; i <= len(name); i++ {
+		separator := i == len(name) || !isLetter(name[i]) && !isDigit(name[i])
+		if !separator && (i == start || !isUpper(name[i]) || isUpper(name[i-1])) {
+			continue
+		}
+		if i > start {
+			words = append(words, strings.ToLower(name[start:i]))
+		}
+		if start = i; separator {
+			start++
+		}
+	}
+	return words
+}
+
+// Finish recognises a call by which an agent declares its task, or one of its
+// objectives, finished, and returns what it said.
+func Finish(call chat.ToolCall) (keyLine string, ok bool) {
+	words := NameWords(call.Name)
+	switch strings.Join(words, " ") {
+	case "finish", "done", "submit", "final answer", "submit answer", "attempt completion", "task complete",
+		"task completed", "task done", "complete task", "finish task", "mark complete":
+		if gjson.Get(call.Arguments, "success").Type == gjson.False {
+			return "", false
+		}
+	default:
+		aboutTask := slices.Contains(words, "task") || slices.Contains(words, "objective") || slices.Contains(words, "goal")
+		if !aboutTask || slices.Contains(words, "list") || !IsDoneStatus(gjson.Get(call.Arguments, "status").Str) {
+			return "", false
+		}
+	}
+	return cmp.Or(FirstLine(longestArgument(call)), call.Name), true
+}
+
+// PlanningCall recognises a call to a tool that only holds the agent's
+// thoughts or its to-do list, and returns the thought's first line.
+func PlanningCall(call chat.ToolCall) (keyLine string, ok bool) {
+	words := NameWords(call.Name)
+	for _, word := range words {
+		switch word {
+		case "think", "thinking", "sequentialthinking", "todo", "todos", "todowrite", "planning", "planner":
+			ok = true
+		case "plan": // but not a data plan or a pension plan
+			ok = ok || len(words) == 1 || slices.Contains(words, "mode") || len(words) == 2 && slices.Contains([]string{"update", "create", "write", "set"}, words[0])
+		}
+	}
+	if !ok {
+		return "", false
+	}
+	return FirstLine(longestArgument(call)), true
+}
+
+func longestArgument(call chat.ToolCall) (longest string) {
+	gjson.Parse(call.Arguments).ForEach(func(_, value gjson.Result) bool {
+		if len(value.Str) > len(longest) {
+			longest = value.Str
+		}
+		return true
+	})
+	return longest
+}
+
+// Planning returns the sentence in which a speaker lays out a plan. Saying
+// what the very next call does ("Let me read the file") is not a plan.
+func Planning(text string) (sentence string, ok bool) {
+	intent := "" // the last sentence that looked ahead
+	for sentence := range Sentences(text) {
+		lower := strings.ToLower(sentence)
+		switch {
+		case startsWith(lower, "plan:", "thought:", "todo:", "next steps", "strategy:", "approach:", "[ ] "),
+			lower == "plan", strings.Contains(lower, "plan") && containsAny(lower, "my plan", "the plan is", "the plan:", "a plan", "i plan to", "let me plan", "implementation plan", "revised plan"),
+			containsAny(lower, "my approach", "my strategy"),
+			startsWith(lower, "first, i", "first i") && strings.Contains(strings.ToLower(text), "then"):
+			return sentence, true
+		case intent != "" && startsWith(lower, "2. ", "2) ", "step 2"):
+			return intent, true
+		case containsAny(lower, "i'll ", "i will ", "i need to", "we need to", "let me ", "let's ", "steps") && strings.HasSuffix(lower, ":"):
+			intent = sentence
+		}
+	}
+	return "", false
+}
