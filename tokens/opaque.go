@@ -1,0 +1,67 @@
+package tokens
+
+import (
+	"regexp"
+	"strings"
+)
+
+const (
+	// minBlob is the length from which an unbroken string of base64 is taken for
+	// data. Shorter ones are ids and hashes, and cheap as text.
+	minBlob = 256
+	// sealedBytesPerToken prices encrypted content as the text that it hides.
+	sealedBytesPerToken = 4
+)
+
+// mediaType finds the family of a MIME type, or of a part named like "input_audio".
+var mediaType = regexp.MustCompile(`["_:](image|audio|video)["/_]`)
+
+// opaque prices the JSON of a part that only its provider understands: as
+// text, but for the strings in it that hold base64.
+func opaque(c Counter, json string) int {
+	n, counted := 0, 0
+	for start := 0; start < len(json); {
+		end := skipBase64(json, start)
+		if before := json[counted:start]; end-start >= minBlob && fillsString(before, json[end:]) {
+			n += c.Count(before) + blob(before, strings.ReplaceAll(json[start:end], `\/`, "/"))
+			counted = end
+		}
+		start = end + 1
+	}
+	return n + c.Count(json[counted:])
+}
+
+// blob prices base64 data, with the JSON before it as a hint to what it is.
+func blob(before, data string) int {
+	if strings.HasSuffix(before, `signature":"`) || strings.HasSuffix(before, `Signature":"`) {
+		return 0
+	}
+	mime := ""
+	if match := mediaType.FindStringSubmatch(before); match != nil {
+		mime = match[1]
+	}
+	if n, ok := file(mime, data); ok {
+		return n
+	}
+	return decodedSize(data) / sealedBytesPerToken
+}
+
+// fillsString reports whether what stands between before and after is a whole
+// JSON string, or the payload of a data URL that is one.
+func fillsString(before, after string) bool {
+	return strings.HasPrefix(after, `"`) && (strings.HasSuffix(before, `"`) || strings.HasSuffix(before, ";base64,"))
+}
+
+// skipBase64 returns the end of the run of base64, in either alphabet, at json[i].
+func skipBase64(json string, i int) int {
+	for ; i < len(json); i++ {
+		switch b := json[i]; {
+		case 'a' <= b && b <= 'z', 'A' <= b && b <= 'Z', '0' <= b && b <= '9':
+		case b == '+', b == '/', b == '=', b == '-', b == '_':
+		case strings.HasPrefix(json[i:], `\/`):
+		default:
+			return i
+		}
+	}
+	return i
+}
