@@ -52,22 +52,30 @@ func Finish(call chat.ToolCall) (keyLine string, ok bool) {
 	return cmp.Or(FirstLine(longestArgument(call)), call.Name), true
 }
 
-// PlanningCall recognises a call to a tool that only holds the agent's
-// thoughts or its to-do list, and returns the thought's first line.
+// PlanningCall recognises a call to a planning tool, and returns the first
+// line of the thought that it holds, if any.
 func PlanningCall(call chat.ToolCall) (keyLine string, ok bool) {
-	words := NameWords(call.Name)
-	for _, word := range words {
-		switch word {
-		case "think", "thinking", "sequentialthinking", "todo", "todos", "todowrite", "planning", "planner":
-			ok = true
-		case "plan": // but not a data plan or a pension plan
-			ok = ok || len(words) == 1 || slices.Contains(words, "mode") || len(words) == 2 && slices.Contains([]string{"update", "create", "write", "set"}, words[0])
-		}
-	}
-	if !ok {
+	if !IsPlanningTool(NameWords(call.Name)) {
 		return "", false
 	}
 	return FirstLine(longestArgument(call)), true
+}
+
+// IsPlanningTool reports whether the words of a name are those of a tool that
+// only holds the agent's thoughts or its to-do list.
+func IsPlanningTool(name []string) bool {
+	for _, word := range name {
+		switch word {
+		case "think", "thinking", "sequentialthinking", "todo", "todos", "todowrite", "todolist", "planning", "planner":
+			return true
+		}
+	}
+	if !slices.Contains(name, "plan") {
+		return false
+	}
+	// A data plan or a pension plan is something else.
+	return len(name) == 1 || slices.Contains(name, "mode") ||
+		len(name) == 2 && slices.Contains([]string{"update", "create", "write", "set"}, name[0])
 }
 
 func longestArgument(call chat.ToolCall) (longest string) {
