@@ -1,0 +1,158 @@
+package record
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/winnow/winnow/chat"
+)
+
+// maxRevisions is how often a message is stored again because its ids, cache
+// markers or native fields changed. It is enough for a marker to come and go,
+// and keeps a caller that makes up new ids on each call from rewriting everything.
+const maxRevisions = 4
+
+// A turn is a history to be saved.
+type turn struct {
+	source  source
+	history []chat.Message
+	tools   []chat.Tool
+}
+
+type source int
+
+const (
+	fromCaller  source = iota // an explicit save
+	fromRequest               // the hook, before a call
+	fromReply                 // the hook, after it: the history ends with the reply
+)
+
+// plan returns the change that brings the tree up to date with t.
+func (tr *tree) plan(agent string, t turn) *change {
+	split := 0
+	for split < len(t.history) && t.history[split].Role == chat.RoleSystem {
+		split++
+	}
+	system := t.history[:split]
+	t.history = t.history[split:]
+
+	c := &change{Time: time.Now().UTC(), Agent: agent, Count: len(tr.nodes) - 1}
+	known := tr.walk(c, t)
+	root := tr.nodes[c.Last].root
+	tr.choosePrompt(c, system)
+	tr.extend(c, t, known)
+
+	// A request that only repeats what is saved may yet fail, so the reply that followed it stays the head.
+	if t.source == fromRequest && known == len(t.history) {
+		c.System, c.Prompt = nil, tr.nodes[c.Last].prompt
+		return c
+	}
+	for _, name := range slices.Compact([]string{mainHead, agent}) {
+		h := tr.heads[name]
+		if h != nil && h.position == (position{last: c.Last, prompt: c.Prompt}) {
+			continue
+		}
+		if h == nil || root != 0 && h.roots[root] || tr.takesOver(name, agent, system, t) {
+			c.Heads = append(c.Heads, name)
+		}
+	}
+	return c
+}
+
+// walk follows the history down the tree, revising the messages that changed
+// their form. It returns how many it found, and leaves the last in c.Last.
+func (tr *tree) walk(c *change, t turn) int {
+	for i := range t.history {
+		m, parent := &t.history[i], tr.nodes[c.Last]
+		n := tr.child(parent, func(n *node) bool { return n.seen.Equal(*m) })
+		if n == nil {
+			if n = tr.rewritten(parent, *m, t.isReply(i)); n == nil {
+				return i
+			}
+			c.revise(n, *m)
+		}
+		c.Last = n.ID
+	}
+	return len(t.history)
+}
+
+func (t turn) isReply(i int) bool { return t.source == fromReply && i == len(t.history)-1 }
+
+// child returns the newest of parent's children that matches, or nil.
+func (tr *tree) child(parent *node, matches func(*node) bool) *node {
+	for _, id := range slices.Backward(parent.children) {
+		if matches(tr.nodes[id]) {
+			return tr.nodes[id]
+		}
+	}
+	return nil
+}
+
+// rewritten returns the child of parent of which m is another form, or nil.
+func (tr *tree) rewritten(parent *node, m chat.Message, isReply bool) *node {
+	if len(parent.children) == 0 {
+		return nil
+	}
+	sum := m.Fingerprint()
+	if n := tr.child(parent, func(n *node) bool { return n.fingerprint() == sum }); n != nil || isReply {
+		return n
+	}
+	return tr.child(parent, func(n *node) bool {
+		return n.seen.Role == m.Role && (m.Role == chat.RoleSystem || n.reply && resembles(n.seen, m))
+	})
+}
+
+// resembles reports whether kept could be how a framework keeps reply. They
+// drop reasoning and the text beside a call, unwrap arguments, and strip fences.
+func resembles(reply, kept chat.Message) bool {
+	if a, b := reply.Calls(), kept.Calls(); len(a) > 0 || len(b) > 0 {
+		return len(a) > 0 && len(b) > 0 && a[0].Name == b[0].Name
+	}
+	squeeze := func(m chat.Message) string { return strings.Join(strings.Fields(m.Text()), "") }
+	return strings.Contains(squeeze(reply), squeeze(kept))
+}
+
+func (c *change) revise(n *node, m chat.Message) {
+	m = clone(m)
+	if n.revisions < maxRevisions || m.Role == chat.RoleSystem {
+		c.Edits = append(c.Edits, edit{ID: n.ID, Message: &m})
+	} else {
+		n.seen = m
+	}
+}
+
+// choosePrompt gives c the number of its system prompt, and the prompt itself if that is new.
+func (tr *tree) choosePrompt(c *change, system []chat.Message) {
+	for _, c.Prompt = range []int{0, tr.head(c.Agent).prompt, tr.nodes[c.Last].prompt, len(tr.prompts) - 1} {
+		if slices.EqualFunc(tr.prompts[c.Prompt], system, chat.Message.Equal) {
+			return
+		}
+	}
+	c.System, c.Prompt = cloneAll(system), len(tr.prompts)
+}
+
+// extend adds the messages from index known on. Those that an edit of the
+// history carried over from the head's branch refer to the copy that is stored.
+func (tr *tree) extend(c *change, t turn, known int) {
+	if known == len(t.history) {
+		return
+	}
+	left := map[chat.Fingerprint]*node{}
+	for n := tr.nodes[tr.head(c.Agent).last]; n.depth > known; n = tr.nodes[n.Parent] {
+		left[n.fingerprint()] = n
+	}
+	for i := known; i < len(t.history); i++ {
+		c.Count++
+		e, m := edit{ID: ID(c.Count), Parent: c.Last, Reply: t.isReply(i)}, t.history[i]
+		if len(left) > 0 {
+			if n := left[m.Fingerprint()]; n != nil && n.Message.Message.Equal(m) {
+				e.Like = n.ID
+			}
+		}
+		if e.Like == 0 {
+			e.Message = new(clone(m))
+		}
+		c.Edits, c.Last = append(c.Edits, e), e.ID
+	}
+}
