@@ -1,0 +1,185 @@
+// Package index ranks documents for a query, in memory. [Index] is BM25, and
+// [Turns] adds what is known about turns of a conversation: their neighbours,
+// speakers and times.
+//
+// Searches may run concurrently with each other, but not with changes.
+package index
+
+import (
+	"cmp"
+	"slices"
+	"sync"
+)
+
+// BM25's parameters. Full length normalisation costs a little where all
+// documents are short, and keeps long replies from crowding out everything else.
+const (
+	k1 = 1.2
+	b  = 1.0
+)
+
+// A Hit is a document that matches a query.
+type Hit struct {
+	ID string
+	// Score orders the hits of one search.
+	Score float64
+	// Coverage is the share of the query that the document matches, from 0 to 1.
+	// Unlike Score, it can be held against a fixed floor.
+	Coverage float64
+}
+
+// An Index holds documents by id.
+type Index struct {
+	postings
+	slots   map[string]int32
+	ids     []string
+	lengths []float32
+	free    []int32 // the slots of removed documents
+	total   float64 // the sum of lengths
+}
+
+// New returns an empty index.
+func New() *Index { return &Index{postings: newPostings(), slots: map[string]int32{}} }
+
+// Add indexes a document whose id is not in the index.
+func (x *Index) Add(id string, terms []string) { x.insert(id, terms) }
+
+func (x *Index) insert(id string, terms []string) int32 {
+	doc := int32(len(x.ids))
+	if last := len(x.free) - 1; last >= 0 {
+		doc, x.free = x.free[last], x.free[:last]
+	} else {
+		x.ids, x.lengths = append(x.ids, ""), append(x.lengths, 0)
+	}
+	x.slots[id], x.ids[doc], x.lengths[doc] = doc, id, float32(len(terms))
+	x.total += float64(len(terms))
+	x.add(doc, terms)
+	return doc
+}
+
+// Remove takes out a document, given the terms that it was added with.
+func (x *Index) Remove(id string, terms []string) {
+	doc, ok := x.slots[id]
+	if !ok {
+		return
+	}
+	x.remove(doc, terms)
+	x.total -= float64(x.lengths[doc])
+	delete(x.slots, id)
+	x.ids[doc], x.lengths[doc], x.free = "", 0, append(x.free, doc)
+}
+
+// Count returns how many documents hold term.
+func (x *Index) Count(term string) int { return len(x.lists[term]) }
+
+// Holders returns the ids of the documents that hold term.
+func (x *Index) Holders(term string) []string {
+	ids := make([]string, len(x.lists[term]))
+	for i, p := range x.lists[term] {
+		ids[i] = x.ids[p.doc]
+	}
+	return ids
+}
+
+// A Filter narrows a search.
+type Filter struct {
+	Limit       int
+	MinCoverage float64
+	// Keep, if set, says whether a document may be a hit.
+	Keep func(id string) bool
+}
+
+// Search returns the best documents for the query's terms, best first. The best score is 1.
+func (x *Index) Search(query []string, f Filter) []Hit {
+	t := newTally(len(x.ids))
+	defer t.release()
+	mean := float32(x.total) / float32(len(x.slots))
+	for _, probe := range x.probes(query, len(x.slots)) {
+		for _, p := range probe.list {
+			t.credit(p.doc, probe.weight*saturate(p.count, x.lengths[p.doc]/mean))
+			t.cells[p.doc].coverage += probe.share
+		}
+	}
+	t.normalise()
+	return x.best(t, f)
+}
+
+// saturate is BM25's weight for a term count, in a document of the given length relative to the mean.
+func saturate(count, length float32) float32 {
+	return count * (k1 + 1) / (count + k1*(1-b+b*length))
+}
+
+// best selects the highest scores. Ids break ties, so that the order in which
+// documents were added does not show.
+func (x *Index) best(t *tally, f Filter) []Hit {
+	if f.Limit <= 0 {
+		return nil
+	}
+	var hits []Hit
+	var bar float32 // what a document must score to be among the best so far
+	trim := func() {
+		slices.SortFunc(hits, func(a, b Hit) int { return cmp.Or(descending(a.Score, b.Score), cmp.Compare(a.ID, b.ID)) })
+		if len(hits) >= f.Limit {
+			hits, bar = hits[:f.Limit], float32(hits[f.Limit-1].Score)
+		}
+	}
+	for _, doc := range t.scored {
+		c := &t.cells[doc]
+		if c.score < bar || float64(c.coverage) < f.MinCoverage || f.Keep != nil && !f.Keep(x.ids[doc]) {
+			continue
+		}
+		if hits = append(hits, Hit{x.ids[doc], float64(c.score), float64(min(c.coverage, 1))}); len(hits)/2 >= f.Limit {
+			trim()
+		}
+	}
+	trim()
+	return hits
+}
+
+func descending[T cmp.Ordered](a, b T) int { return cmp.Compare(b, a) }
+
+// A tally is the scratch space of one search: a cell for each document.
+type tally struct {
+	cells   []cell
+	scored  []int32   // the documents that have a score
+	counted []int32   // the documents that have a count of the term in hand
+	tops    []float32 // the best score in each session
+}
+
+type cell struct{ score, coverage, count float32 }
+
+var tallies = sync.Pool{New: func() any { return new(tally) }}
+
+func newTally(size int) *tally {
+	t := tallies.Get().(*tally)
+	if len(t.cells) < size {
+		t.cells = make([]cell, size+size/4)
+	}
+	return t
+}
+
+func (t *tally) release() {
+	for _, doc := range t.scored {
+		t.cells[doc] = cell{}
+	}
+	t.scored = t.scored[:0]
+	tallies.Put(t)
+}
+
+// credit adds a positive amount to a document's score.
+func (t *tally) credit(doc int32, amount float32) {
+	if t.cells[doc].score == 0 {
+		t.scored = append(t.scored, doc)
+	}
+	t.cells[doc].score += amount
+}
+
+func (t *tally) normalise() {
+	var top float32
+	for _, doc := range t.scored {
+		top = max(top, t.cells[doc].score)
+	}
+	for _, doc := range t.scored {
+		t.cells[doc].score /= top
+	}
+}
