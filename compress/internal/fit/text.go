@@ -1,0 +1,223 @@
+package fit
+
+import (
+	"strings"
+	"unicode/utf8"
+)
+
+// gap stands wherever text was left out, after the first place, which has the marker.
+const gap = "…"
+
+// A Style says which parts of a text matter most.
+type Style int
+
+// The styles of text.
+const (
+	Prose   Style = iota // the start, the end, and the structure in between; also for source files
+	Log                  // the errors and the end
+	Message              // as Prose, but the first line and the last few before all else
+)
+
+// Text cuts text, which b does not hold, so that it does.
+func Text(text string, style Style, b Budget) string {
+	pieces := split(text)
+	room := 1 - b.Share(Marker(Count(len(text), "character"), b.Hint)+"\n")
+	// Shares add up only roughly, so an overshoot is taken off the room, with a
+	// margin that doubles.
+	for margin := 0.005; room > 0 && len(pieces) > 2; margin *= 2 {
+		s := selection{pieces: pieces, budget: b, gapShare: b.Share(gap + "\n"), kept: make([]bool, len(pieces))}
+		s.choose(style, room)
+		if !s.kept[0] || !s.kept[len(pieces)-1] {
+			break
+		}
+		out := s.String()
+		if b.Holds(out) {
+			return out
+		}
+		room -= b.Share(out) - 1 + margin
+	}
+	return clip(text, b)
+}
+
+// clip keeps a text's start and end without regard to lines. If there is no room
+// even for the marker, it gives up the count, then the hint.
+func clip(text string, b Budget) string {
+	total := utf8.RuneCountInString(text)
+	markers := []func(omitted int) string{
+		func(omitted int) string { return Marker(Count(omitted, "character"), b.Hint) },
+		func(int) string { return gap + b.Hint + gap },
+		func(int) string { return gap },
+	}
+	for _, marker := range markers {
+		out, ok := b.Largest(0, len(text)-1, func(n int) string {
+			start, end := Head(text, n-n/3), tail(text, n/3)
+			return start + marker(total-utf8.RuneCountInString(start)-utf8.RuneCountInString(end)) + end
+		})
+		if ok {
+			return out
+		}
+	}
+	return ""
+}
+
+// A piece is a line with its newline, or a part of a long one.
+type piece struct {
+	text  string
+	opens bool    // it starts a line
+	share float64 // of the budget; zero until it is first needed
+}
+
+func (p piece) closes() bool { return strings.HasSuffix(p.text, "\n") }
+
+// A line of up to wholeLineBytes is kept or dropped whole. Of a longer one, the
+// first piece has openingChars characters, and the others about pieceBytes.
+const (
+	wholeLineBytes = 400
+	openingChars   = 240
+	pieceBytes     = 120
+)
+
+func split(text string) []piece {
+	pieces := make([]piece, 0, strings.Count(text, "\n")+1)
+	for line := range strings.Lines(text) {
+		first := Opening(line)
+		pieces = append(pieces, piece{text: first, opens: true})
+		for rest := line[len(first):]; rest != ""; {
+			part := Head(rest, pieceBytes)
+			if i := strings.LastIndexAny(part, " ,"); i > 0 && len(part) < len(rest) {
+				part = part[:i+1]
+			}
+			pieces, rest = append(pieces, piece{text: part}), rest[len(part):]
+		}
+	}
+	return pieces
+}
+
+// Opening returns line, or its start if it is very long.
+func Opening(line string) string {
+	if len(line) <= wholeLineBytes {
+		return line
+	}
+	chars := 0
+	for i := range line {
+		if chars++; chars > openingChars {
+			return line[:i]
+		}
+	}
+	return line
+}
+
+// A selection is the set of pieces to keep.
+type selection struct {
+	pieces   []piece
+	kept     []bool
+	budget   Budget
+	gapShare float64
+	used     float64
+}
+
+// take keeps piece i, unless that would raise the share in use above limit.
+func (s *selection) take(i int, limit float64) bool {
+	if s.kept[i] {
+		return true
+	}
+	p := &s.pieces[i]
+	if p.share == 0 {
+		p.share = s.budget.Share(p.text)
+	}
+	cost := p.share + s.gapShare // alone, it splits a gap in two
+	if i == 0 || s.kept[i-1] {
+		cost -= s.gapShare
+	}
+	if i == len(s.pieces)-1 || s.kept[i+1] {
+		cost -= s.gapShare
+	}
+	if s.used+cost > limit {
+		return false
+	}
+	s.used += cost
+	s.kept[i] = true
+	return true
+}
+
+func (s *selection) takeHead(limit float64) {
+	for i := 0; i < len(s.pieces) && s.take(i, limit); i++ {
+	}
+}
+
+func (s *selection) takeTail(limit float64) {
+	for i := len(s.pieces) - 1; i >= 0 && s.take(i, limit); i-- {
+	}
+}
+
+// takeEach keeps pieces in the order given, until several have not fitted.
+func (s *selection) takeEach(indexes []int, limit float64) {
+	const patience = 8
+	misses := 0
+	for _, i := range indexes {
+		if !s.take(i, limit) {
+			if misses++; misses == patience {
+				return
+			}
+		}
+	}
+}
+
+// choose fills room. Each step may take the total up to its limit, so what one
+// leaves unused passes to the next.
+func (s *selection) choose(style Style, room float64) {
+	s.takeEach([]int{0, len(s.pieces) - 1}, room)
+	if style == Message {
+		s.takeEach(endLines(s.pieces), room)
+	}
+	if style == Log {
+		s.takeHead(0.1 * room)
+		s.takeTail(0.35 * room)
+		s.takeEach(errorsOf(s.pieces), 0.85*room)
+		s.takeHead(s.used + 0.25*(room-s.used))
+	} else {
+		s.takeHead(0.3 * room)
+		s.takeTail(0.45 * room)
+		s.takeEach(structureOf(s.pieces), 0.9*room)
+		s.takeHead(s.used + 0.7*(room-s.used))
+	}
+	s.takeTail(room)
+	s.takeHead(room)
+}
+
+// String joins the kept pieces, with the marker in the first gap.
+func (s *selection) String() string {
+	var out strings.Builder
+	marker := Marker(s.omitted(), s.budget.Hint)
+	for i, p := range s.pieces {
+		switch {
+		case s.kept[i]:
+			if i > 0 && !s.kept[i-1] && p.opens {
+				out.WriteByte('\n')
+			}
+			out.WriteString(p.text)
+		case i == 0 || s.kept[i-1]:
+			out.WriteString(marker)
+			marker = gap
+		}
+	}
+	return out.String()
+}
+
+// omitted measures what is left out: in lines, if only whole ones are.
+func (s *selection) omitted() string {
+	lines, chars, whole := 0, 0, true
+	for i, p := range s.pieces {
+		if !s.kept[i] {
+			chars += utf8.RuneCountInString(p.text)
+			if p.closes() {
+				lines++
+			}
+		}
+		whole = whole && (p.opens || s.kept[i] == s.kept[i-1])
+	}
+	if whole {
+		return Count(lines, "line")
+	}
+	return Count(chars, "character")
+}

@@ -1,0 +1,43 @@
+package compress
+
+import "image"
+
+// A Parser reads a screen format of your own. What it returns is outlined and
+// fitted like the built-in formats.
+type Parser struct {
+	// Format names the format, for [Result.Format].
+	Format string
+	// Parse reads text, and reports false if that is not in its format. It sees
+	// every payload, so it should refuse quickly. It must be safe for concurrent
+	// use, and always give the same answer for the same text.
+	Parse func(text string) (Dump, bool)
+}
+
+// A Dump is a parsed screen.
+type Dump struct {
+	Title, URL string
+	Nodes      []Node
+	// Before and After are the text around the dump. They are kept as they are.
+	Before, After string
+}
+
+// A Node is one visible element of a screen. Every field is optional.
+type Node struct {
+	Role  string // such as "button" or "heading"
+	Name  string // the label or the text
+	Value string // what a field holds
+	URL   string // a link's target
+	// Ref is the id by which the agent addresses the node. A control without one
+	// is shown with the centre of its Bounds.
+	Ref    string
+	Bounds image.Rectangle
+	// States are shown as they are: "checked", "disabled", "level=2". A node that
+	// is "focused" is the last to be cut.
+	States []string
+	// Control marks a node that the agent can act on. The usual roles, such as
+	// "button" and "textbox", imply it.
+	Control bool
+	// Password hides Value.
+	Password bool
+	Children []Node
+}
