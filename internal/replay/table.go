@@ -1,0 +1,145 @@
+package replay
+
+import (
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"golang.org/x/text/language"
+	"golang.org/x/text/message"
+)
+
+// A table is rows of cells, of which the first is the heading. The terminal and
+// the page show the same tables.
+type table [][]string
+
+// WriteText writes r for people to read.
+func (r Result) WriteText(w io.Writer) error {
+	var sections []string
+	if len(r.Runs) > 1 {
+		sections = append(sections, r.runTable().String())
+	}
+	sections = append(sections, r.title()+": "+r.outline(), r.Total.table().String(), strings.Join(r.notes(), "\n"))
+	_, err := fmt.Fprintln(w, strings.Join(sections, "\n\n"))
+	return err
+}
+
+func (r Result) title() string {
+	if len(r.Runs) == 1 {
+		return printable(r.Runs[0].Name)
+	}
+	return plural(len(r.Runs), "conversation")
+}
+
+func (r Result) outline() string {
+	s := plural(r.Total.Calls, "call") + ", " + plural(r.Total.Compactions, "compaction")
+	if budget, ok := common(r.Runs, func(run Run) int { return run.Budget }); ok {
+		s += ", a budget of " + plural(budget, "token")
+	}
+	return s
+}
+
+func (s Score) table() table {
+	t := table{{"Strategy", "Tokens sent", "Largest call", "Over budget", "Cached cost", "Relative", "Starved"}}
+	for _, strategy := range strategies {
+		f := s.Strategies[strategy]
+		t = append(t, []string{
+			strategy.Label(), number(f.Tokens), number(f.Largest), number(f.OverBudget),
+			number(f.Cost), s.relativeCost(strategy), s.starved(strategy),
+		})
+	}
+	return t
+}
+
+func (r Result) runTable() table {
+	t := table{{"Conversation", "Calls", "History", "Compactions", "Relative cost", "Starved"}}
+	for _, run := range r.Runs {
+		t = append(t, []string{
+			printable(run.Name), number(run.Calls), number(run.Strategies[Everything].Largest),
+			number(run.Compactions), run.relativeCost(Winnow), run.starved(Winnow),
+		})
+	}
+	return t
+}
+
+func (s Score) relativeCost(strategy Strategy) string {
+	return fmt.Sprintf("%.2fx", float64(s.Strategies[strategy].Cost)/float64(max(s.Strategies[Everything].Cost, 1)))
+}
+
+func (s Score) starved(strategy Strategy) string {
+	if s.Needy == 0 {
+		return "-"
+	}
+	return fmt.Sprintf("%.1f%%", 100*float64(s.Strategies[strategy].Starved)/float64(s.Needy))
+}
+
+// notes explain the figures.
+func (r Result) notes() []string {
+	prices := "each model's cache prices"
+	if p, ok := common(r.Runs, func(run Run) Prices { return run.Prices }); ok {
+		prices = fmt.Sprintf("cache writes at %gx and reads at %gx", p.CacheWrite, p.CacheRead)
+	}
+	notes := []string{
+		"Cached cost is in input tokens, with " + prices + ".",
+		"Starved: of the " + plural(r.Total.Needy, "call") + " whose reply reused a path, id or line, those that could not see it.",
+	}
+	if slices.ContainsFunc(r.Runs, func(run Run) bool { return run.Ratio != 1 }) {
+		notes = append(notes, "Counts are estimates for a model whose tokenizer is not public.")
+	}
+	if r.Total.Compactions == 0 {
+		notes = append(notes, "No history filled the budget. Try a smaller window to see a compaction.")
+	}
+	return notes
+}
+
+// common returns the value that all runs share, if they do.
+func common[T comparable](runs []Run, value func(Run) T) (shared T, ok bool) {
+	for i, run := range runs {
+		if i > 0 && value(run) != shared {
+			return shared, false
+		}
+		shared = value(run)
+	}
+	return shared, len(runs) > 0
+}
+
+// String aligns the first column to the left and the others to the right,
+// which text/tabwriter cannot mix.
+func (t table) String() string {
+	widths := make([]int, len(t[0]))
+	for _, row := range t {
+		for i, cell := range row {
+			widths[i] = max(widths[i], utf8.RuneCountInString(cell))
+		}
+	}
+	lines := make([]string, len(t))
+	for i, row := range t {
+		lines[i] = fmt.Sprintf("%-*s", widths[0], row[0])
+		for j := 1; j < len(row); j++ {
+			lines[i] += fmt.Sprintf("  %*s", widths[j], row[j])
+		}
+	}
+	return strings.Join(lines, "\n")
+}
+
+func number(n int) string { return message.NewPrinter(language.English).Sprint(n) }
+
+func plural(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return number(n) + " " + noun
+}
+
+// printable keeps a name from breaking a line or steering the terminal.
+func printable(name string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsControl(r) {
+			return ' '
+		}
+		return r
+	}, name)
+}
