@@ -1,0 +1,168 @@
+package contextmgr
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/winnow/winnow/chat"
+)
+
+// What a compaction trades, as shares of what it fills unless stated.
+var (
+	// defaultTarget is of the room. Higher keeps more in view, and compacts more often.
+	defaultTarget = tune("TARGET", 0.5)
+	// entryShare is of the budget. Higher shows more of one huge result, and
+	// leaves less beside it.
+	entryShare = tune("ENTRY", 0.5)
+	// userShare and importantShare bound the older rounds that are kept whole.
+	// Their tokens come out of the digest, which is denser.
+	userShare      = tune("USER", 0.15)
+	importantShare = tune("IMPORTANT", 0.1)
+	// digestFloor is what the digest gets even when the newest round alone is
+	// more than the recent window; digestLeast is what the newest round is cut to leave it.
+	digestFloor = tune("FLOOR", 0.45)
+	digestLeast = tune("LEAST", 0.25)
+)
+
+// minPieceTokens is enough for the start of a text and a marker with its handle.
+const minPieceTokens = 40
+
+// A compaction decides what a checkpoint keeps. It always starts from the whole
+// history, so that what one compaction left out the next can bring back.
+type compaction struct {
+	*call
+	order
+	lessons
+	rounds []chat.Round
+
+	limit int // the view must not exceed this
+	goal  int // nor should it reach this, or the next call compacts again
+	fill  int // what to fill, beyond what is fixed
+	fixed int
+
+	fates  []fate // 0 until decided
+	cuts   map[int]cut
+	recent int
+	used   int // tokens of the messages kept so far
+	count  int // their number
+
+	lastScreen, lastMedia int // the newest messages that have one, or -1
+}
+
+// compact makes the checkpoint that follows v's. Each step has a file.
+func (c *call) compact(v *view, o order) (*checkpoint, error) {
+	k := c.plan(v, o)
+	k.protect()
+	if err := k.fit(); err != nil {
+		return nil, err
+	}
+	k.keepRecent()
+	k.keepOlder()
+	cp := &checkpoint{
+		Version: checkpointVersion, Covers: len(c.messages), Recent: k.recent, Cuts: k.cuts, Pins: c.pinsFingerprint(),
+		key: string(appendKey(nil, &c.items[len(c.items)-1].prefix)),
+	}
+	if cp.Covers == v.Covers {
+		cp.Revision = v.Revision + 1
+	}
+	if err := k.writeDigest(cp); err != nil {
+		return nil, err
+	}
+	cp.Fates, cp.lessons = string(k.fates), k.lessons
+	return cp, nil
+}
+
+func (c *call) plan(v *view, o order) *compaction {
+	k := &compaction{
+		call: c, order: o, lessons: v.lessons, rounds: chat.Rounds(c.messages),
+		cuts: map[int]cut{}, lastScreen: -1, lastMedia: -1,
+	}
+	k.Ceiling, k.Reasoning = cmp.Or(o.ceiling, k.Ceiling), cmp.Or(o.reasoning, k.Reasoning)
+	k.recent = k.newest().Start
+	k.fixed = c.fixed(k.recent)
+	k.limit = c.limit(k.lessons)
+	k.goal = c.trigger(k.limit, k.fixed) - 1
+	k.fill = max(int(c.m.cfg.Target*float64(k.limit-k.fixed)), 0)
+	if o.halve {
+		k.fill = min(k.fill, (v.tokens-v.fixed)/2)
+	}
+	for i := range slices.Backward(c.messages) {
+		if k.lastScreen < 0 && c.entry(i).screen {
+			k.lastScreen = i
+		}
+		if k.lastMedia < 0 && c.mediaCount(i) > 0 {
+			k.lastMedia = i
+		}
+	}
+	return k
+}
+
+func (k *compaction) newest() chat.Round { return k.rounds[len(k.rounds)-1] }
+
+func (k *compaction) share(of float64) int { return int(of * float64(k.fill)) }
+
+// cutFor returns the cut with which message i is kept for the given reason.
+func (k *compaction) cutFor(i int, why fate) cut {
+	m, limits := &k.messages[i], k.m.cfg.Limits
+	var c cut
+	if !k.keepsReasoning(k.lessons) && slices.ContainsFunc(m.Parts, signedReasoning) {
+		c.Signed = true
+	}
+	if why == keptNewest || i >= k.newest().Start {
+		return c
+	}
+	c.Injected = slices.ContainsFunc(m.Parts, func(p chat.Part) bool { return p.Injected })
+	c.Chars = (why == keptUser || why == keptImportant || why == keptForOrder) && limits.TextChars+limits.FieldChars > 0
+	if why == keptFirst && k.items[i].tokens > k.m.eighth() {
+		if c.Tokens = 2 * k.m.eighth(); k.superseded(i) {
+			c.Tokens = int(tune("FIRST", 1) * float64(k.m.eighth()))
+		}
+	}
+	if i < k.lastMedia && (why != keptFirst || k.superseded(i)) {
+		c.Media = k.mediaCount(i)
+	}
+	return c
+}
+
+// superseded reports whether message i shows a screen that is no longer the newest.
+func (k *compaction) superseded(i int) bool { return i < k.lastScreen && k.entry(i).screen }
+
+// mediaCount counts the media parts of message i as it entered.
+func (c *call) mediaCount(i int) int {
+	n := 0
+	for p := range pieces(&c.messages[i]) {
+		if p.Kind == chat.KindMedia {
+			n++
+		}
+	}
+	for _, e := range c.entry(i).edits {
+		n += len(e.images)
+	}
+	return n
+}
+
+// price returns the tokens and the number of messages that keeping r would add.
+func (k *compaction) price(r chat.Round, why fate) (tokens, count int) {
+	for i := r.Start; i < r.End; i++ {
+		if k.fates[i] == 0 {
+			tokens, count = tokens+k.form(i, k.cutFor(i, why)).tokens, count+1
+		}
+	}
+	return tokens, count
+}
+
+func (k *compaction) keep(r chat.Round, why fate) {
+	for i := r.Start; i < r.End; i++ {
+		if k.fates[i] == 0 {
+			k.keepMessage(i, why)
+		}
+	}
+}
+
+func (k *compaction) keepMessage(i int, why fate) {
+	c := k.cutFor(i, why)
+	if c != (cut{}) {
+		k.cuts[i] = c
+	}
+	k.fates[i], k.used, k.count = why, k.used+k.form(i, c).tokens, k.count+1
+}

@@ -1,0 +1,67 @@
+package contextmgr
+
+import (
+	"context"
+	"slices"
+
+	"github.com/winnow/winnow/chat"
+	"github.com/winnow/winnow/middleware"
+)
+
+const (
+	keepReasoning = "keep"
+	dropReasoning = "drop"
+
+	// blindShrink is the share of a rejected view that is taken to fit, when the
+	// provider gives no figures. Lower wastes the window; higher is rejected again.
+	blindShrink = 0.8
+	// measuredShrink allows for the provider counting other content differently.
+	measuredShrink = 0.97
+)
+
+// Recover answers a provider's rejection with one tighter compaction. The
+// conversation keeps the lesson: a lower budget after an overflow, and the
+// other way of treating signed reasoning after a refused signature.
+func (m *Manager) Recover(ctx context.Context, req *chat.Request, rejection middleware.Rejection) (*chat.Request, error) {
+	c, err := m.begin(ctx, req)
+	if err != nil {
+		return nil, err
+	}
+	m.events.Emit(ctx, chat.Event{Kind: chat.EventRetry, Model: m.modelOf(req), Detail: string(rejection.Cause), Err: rejection.Err})
+	v := c.assemble(c.latest())
+	o := order{why: becauseSignature, reasoning: keepReasoning}
+	switch {
+	case rejection.Cause == middleware.Overflow:
+		o = order{why: becauseOverflow, halve: true, ceiling: ceiling(v.tokens, rejection)}
+	case c.showsSignedReasoning(v):
+		o.reasoning = dropReasoning
+	}
+	if v, err = c.compactOnce(v, o); err != nil {
+		return nil, err
+	}
+	return c.finish(v), nil
+}
+
+// ceiling estimates, in our count, what the provider accepts.
+func ceiling(size int, r middleware.Rejection) int {
+	if r.Sent != nil {
+		if report, ok := r.Sent.Report(Name); ok {
+			size = report.TokensAfter
+		}
+	}
+	share := blindShrink
+	if r.Limit > 0 && r.Tokens > r.Limit {
+		share = measuredShrink * float64(r.Limit) / float64(r.Tokens)
+	}
+	return max(int(share*float64(size)), 1)
+}
+
+func (c *call) showsSignedReasoning(v *view) bool {
+	return slices.ContainsFunc(v.shown, func(s shown) bool {
+		return !s.cut.Signed && slices.ContainsFunc(c.messages[s.index].Parts, signedReasoning)
+	})
+}
+
+func (c *call) keepsReasoning(l lessons) bool {
+	return l.Reasoning == keepReasoning || l.Reasoning == "" && c.profile.KeepReasoning
+}

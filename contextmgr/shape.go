@@ -1,0 +1,182 @@
+package contextmgr
+
+import (
+	"cmp"
+	"encoding/json"
+	"slices"
+	"strings"
+
+	"github.com/winnow/winnow/chat"
+	"github.com/winnow/winnow/compress"
+)
+
+// shape works out the form of message i under cut k. For the zero cut that is
+// the entry form, which depends only on the message and the configuration.
+func (c *call) shape(i int, k cut) *form {
+	m := &c.messages[i]
+	f := &form{cut: k}
+	if slices.ContainsFunc(m.Parts, func(p chat.Part) bool {
+		return k.removes(p) || p.Kind == chat.KindResult && slices.ContainsFunc(p.Result.Content, k.removes)
+	}) {
+		f.changed, f.reason = true, "reasoning or attachments removed"
+	}
+	media := k.Media // how many are still to go
+	for p := range pieces(m) {
+		e, reason := c.shapePiece(i, p, k, &media)
+		if e.replace || e.guard {
+			f.changed, f.reason = true, reason
+		} else if e.screen == nil {
+			continue
+		}
+		e.piece = p.n
+		f.edits, f.screen = append(f.edits, e), f.screen || e.screen != nil
+	}
+	return f
+}
+
+func (c *call) shapePiece(i int, p piece, k cut, media *int) (e edit, reason string) {
+	fixed := p.sealed || c.items[i].pinned
+	if p.Kind == chat.KindMedia {
+		if fixed || *media == 0 {
+			return e, ""
+		}
+		*media--
+		return edit{text: c.mediaNote(i, p), replace: true}, "media replaced by a note"
+	}
+	var call chat.ToolCall
+	if p.result != nil {
+		call = c.callOf(i, p.result)
+	}
+	switch {
+	case call.Name == recallName && strings.Contains(p.Text, recallPlaceholder):
+		e, reason = c.shapeAnswer(i, call, k), "recall answered"
+	case !fixed:
+		e, reason = c.shapeText(i, p, call.Name, k)
+	}
+	gone := min(*media, len(e.images))
+	e.images, *media = e.images[gone:], *media-gone
+	if tool, output := c.toolOf(i, p); output && c.m.cfg.Guard.covers(tool) && p.Signature == "" {
+		e.guard, reason = true, cmp.Or(reason, "fenced as untrusted")
+	}
+	return e, reason
+}
+
+// toolOf reports whether p is a tool's output, and names the tool. A notice
+// with a sender is a result that lost its call.
+func (c *call) toolOf(i int, p piece) (tool string, output bool) {
+	if p.result != nil {
+		return c.callOf(i, p.result).Name, true
+	}
+	sender := c.messages[i].Sender
+	return sender.Name, sender.Kind == chat.SenderNotice && sender.Name != ""
+}
+
+func (c *call) shapeAnswer(i int, call chat.ToolCall, k cut) edit {
+	text, images := c.answer(i, call.Arguments)
+	if k.Tokens > 0 {
+		text = compress.Compress(text, compress.Options{MaxTokens: k.Tokens, Counter: c.m.cfg.Counter, Screens: compress.NoScreens}).Text
+	}
+	return edit{text: text, replace: true, images: images}
+}
+
+func (c *call) shapeText(i int, p piece, tool string, k cut) (e edit, reason string) {
+	original, opts := p.content(), c.options(i, p, tool, k)
+	role := c.messages[i].Role
+	if role == chat.RoleAssistant && opts.MaxTokens == 0 && opts.MaxChars == 0 && opts.MaxFieldChars == 0 {
+		return e, ""
+	}
+	result := c.compress(original, opts)
+	if p.Kind == chat.KindCall && !json.Valid([]byte(result.Text)) {
+		result.Text = `{"omitted":"` + opts.Hint + `"}`
+	}
+	if result.Screen != nil {
+		e.text = strings.Clone(result.Text)
+		e.screen = &compress.Screen{Title: strings.Clone(result.Screen.Title), URL: strings.Clone(result.Screen.URL)}
+	}
+	if result.Text == original || role == chat.RoleUser && !c.longUserText(i, original) {
+		return e, ""
+	}
+	e.text, e.replace = cmp.Or(e.text, strings.Clone(result.Text)), true
+	if strings.TrimSpace(e.text) == "" {
+		e.text = "[omitted; " + opts.Hint + "]"
+	}
+	if role != chat.RoleAssistant && !c.m.cfg.Screens.NoImages {
+		for _, image := range result.Images {
+			e.images = append(e.images, chat.Media{Type: strings.Clone(image.Type), Data: strings.Clone(image.Data)})
+		}
+	}
+	switch {
+	case result.Cut:
+		return e, "cut to fit"
+	case result.Screen != nil:
+		return e, "screen outlined"
+	}
+	return e, "base64 or padding removed"
+}
+
+// longUserText reports whether a user's text is over an eighth of the budget,
+// and so may be outlined or cut.
+func (c *call) longUserText(i int, text string) bool {
+	return c.items[i].tokens > c.m.eighth() && c.m.cfg.Counter.Count(text) > c.m.eighth()
+}
+
+func (c *call) options(i int, p piece, tool string, k cut) compress.Options {
+	cfg, role := &c.m.cfg, c.messages[i].Role
+	opts := compress.Options{
+		Counter:  cfg.Counter,
+		Hint:     c.hint(i, p),
+		KeepEnds: role == chat.RoleUser,
+		Limits:   cfg.Screens.Limits,
+		Parsers:  cfg.Screens.Parsers,
+	}
+	if limit := min(cmp.Or(k.Tokens, c.m.entryLimit()), c.m.entryLimit()); c.items[i].tokens > limit {
+		opts.MaxTokens = limit
+	}
+	if k.Chars {
+		opts.MaxChars, opts.MaxFieldChars = cfg.Limits.TextChars, cfg.Limits.FieldChars
+	}
+	switch {
+	case role == chat.RoleAssistant:
+		opts.Screens = compress.NoScreens
+	case p.result != nil && slices.Contains(cfg.Screens.Force, tool):
+		opts.Screens = compress.ForceScreens
+	case names(cfg.Screens.Never, tool):
+		opts.Screens = compress.NoScreens
+	case p.result != nil && names(cfg.Screens.Force, tool):
+		opts.Screens = compress.ForceScreens
+	}
+	return opts
+}
+
+// compress falls back to plain cutting if a user's parser panics.
+func (c *call) compress(text string, opts compress.Options) (result compress.Result) {
+	if !c.m.events.Try(c.ctx, "compress", func() error {
+		result = compress.Compress(text, opts)
+		return nil
+	}) {
+		opts.Screens, opts.Parsers = compress.NoScreens, nil
+		result = compress.Compress(text, opts)
+	}
+	return result
+}
+
+// hint tells the model how to get a piece back.
+func (c *call) hint(i int, p piece) string {
+	name := handle(c.items[i].fingerprint, p.n)
+	if c.recall {
+		return recallName + " " + name
+	}
+	return "handle " + name
+}
+
+func (c *call) mediaNote(i int, p piece) string {
+	return "[" + cmp.Or(p.Media.Type, "media") + " omitted; " + c.hint(i, p) + "]"
+}
+
+// eighth is the size above which a user message may be shortened.
+func (m *Manager) eighth() int { return m.cfg.budget(0) / 8 }
+
+// entryLimit is the most that one piece may hold when it is first shown.
+func (m *Manager) entryLimit() int {
+	return max(int(entryShare*float64(m.cfg.budget(0))), minPieceTokens)
+}
