@@ -1,0 +1,48 @@
+package winnowlangchain
+
+import (
+	"encoding/json"
+	"slices"
+	"strings"
+
+	"github.com/tmc/langchaingo/llms"
+)
+
+// agentParameter is the one parameter that the OpenAI functions agent gives every tool.
+const agentParameter = "__arg1"
+
+// restoreArguments undoes what the OpenAI functions agent does to past calls:
+// it replays {"__arg1":"x"} as x, which is not JSON. A general repair would
+// pick another name, and a model that copied it would miss the tool's schema.
+func restoreArguments(messages []llms.MessageContent, functions []llms.FunctionDefinition) []llms.MessageContent {
+	if !slices.ContainsFunc(functions, takesAgentParameter) {
+		return messages
+	}
+	return mapParts(slices.Clone(messages), func(_ llms.ChatMessageType, part llms.ContentPart) (llms.ContentPart, bool) {
+		call, ok := part.(llms.ToolCall)
+		if !ok || call.FunctionCall == nil || strings.HasPrefix(call.FunctionCall.Arguments, `{"`+agentParameter+`"`) {
+			return part, false
+		}
+		call.FunctionCall = &llms.FunctionCall{Name: call.FunctionCall.Name, Arguments: object(agentParameter, call.FunctionCall.Arguments)}
+		return call, true
+	})
+}
+
+func takesAgentParameter(f llms.FunctionDefinition) bool {
+	schema, _ := f.Parameters.(map[string]any)
+	properties, _ := schema["properties"].(map[string]any)
+	return properties[agentParameter] != nil
+}
+
+// object returns the JSON object with one field, as a model would write it.
+func object(name, value string) string {
+	var out strings.Builder
+	encoder := json.NewEncoder(&out)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(map[string]string{name: value}) // strings always encode
+	return strings.TrimSuffix(out.String(), "\n")
+}
+
+func isObject(text string) bool {
+	return strings.HasPrefix(strings.TrimSpace(text), "{") && json.Valid([]byte(text))
+}

@@ -1,0 +1,136 @@
+package winnowlangchain
+
+import (
+	"cmp"
+	"encoding/base64"
+	"encoding/json"
+	"strings"
+
+	"github.com/tmc/langchaingo/llms"
+
+	"github.com/winnow/winnow/chat"
+)
+
+// chatPart runs for every part on every call, so it neither reads nor copies text.
+func chatPart(part llms.ContentPart) chat.Part {
+	switch p := part.(type) {
+	case nil:
+		return chat.Part{}
+	case llms.TextContent:
+		return chat.Text(p.Text)
+	case llms.ToolCall:
+		return callPart(p)
+	case llms.ToolCallResponse:
+		return chat.Result(chat.ToolCall{ID: p.ToolCallID, Name: p.Name}, p.Content).Parts[0]
+	case llms.BinaryContent:
+		return chat.Part{Kind: chat.KindMedia, Media: &chat.Media{Type: p.MIMEType, Data: base64.StdEncoding.EncodeToString(p.Data)}}
+	case llms.ImageURLContent:
+		return chat.Part{Kind: chat.KindMedia, Media: mediaAt(p.URL), Native: traits{URL: true, Detail: p.Detail}.native()}
+	case llms.ThinkingContent:
+		thinking := chat.Part{Kind: chat.KindReasoning, Text: p.Thinking, Signature: p.Signature}
+		if p.Thinking == "" {
+			thinking.Native = traits{Unredacted: true}.native()
+		}
+		return thinking
+	case llms.RedactedThinkingContent:
+		return chat.Part{Kind: chat.KindReasoning, Signature: p.Data}
+	case llms.CachedContent:
+		cached := chatPart(p.ContentPart)
+		cached.Cache = cacheMarker(p.CacheControl)
+		return cached
+	}
+	data, _ := json.Marshal(part) // only to count and identify it: the model gets the part itself
+	return chat.Part{Kind: chat.KindOpaque, Native: chat.Native{Format: format, JSON: data}}
+}
+
+func callPart(call llms.ToolCall) chat.Part {
+	part := chat.Part{Kind: chat.KindCall, Call: &chat.ToolCall{ID: call.ID}}
+	if call.FunctionCall != nil {
+		part.Call.Name, part.Call.Arguments = call.FunctionCall.Name, call.FunctionCall.Arguments
+	}
+	switch call.Type {
+	case functionType:
+	case "":
+		part.Native = untypedCall
+	default:
+		part.Native = traits{Type: new(call.Type)}.native()
+	}
+	return part
+}
+
+// mediaAt reads a data URL as inline media, so that it is priced as an image.
+func mediaAt(url string) *chat.Media {
+	if rest, ok := strings.CutPrefix(url, "data:"); ok {
+		if mime, data, ok := strings.Cut(rest, ";base64,"); ok && data != "" {
+			return &chat.Media{Type: mime, Data: data}
+		}
+	}
+	return &chat.Media{Type: "image/*", URL: url}
+}
+
+// nativePart returns nil for a part that langchaingo has no type for.
+func nativePart(p chat.Part) llms.ContentPart {
+	part := nativeContent(p, traitsOf(p.Native))
+	if part == nil || p.Cache == "" {
+		return part
+	}
+	return llms.WithCacheControl(part, cacheControl(p.Cache))
+}
+
+func nativeContent(p chat.Part, t traits) llms.ContentPart {
+	switch {
+	case p.Kind == chat.KindText:
+		return llms.TextPart(p.Text)
+	case p.Kind == chat.KindMedia && p.Media != nil:
+		return nativeMedia(*p.Media, t)
+	case p.Kind == chat.KindCall && p.Call != nil:
+		return nativeCall(*p.Call, t)
+	case p.Kind == chat.KindResult && p.Result != nil:
+		return llms.ToolCallResponse{ToolCallID: p.Result.ID, Name: p.Result.Name, Content: flatten(p.Result.Content)}
+	case p.Kind == chat.KindReasoning && (p.Text != "" || t.Unredacted):
+		return llms.ThinkingContent{Thinking: p.Text, Signature: p.Signature}
+	case p.Kind == chat.KindReasoning && p.Signature != "":
+		return llms.RedactedThinkingContent{Data: p.Signature}
+	}
+	return nil
+}
+
+func nativeCall(call chat.ToolCall, t traits) llms.ToolCall {
+	native := llms.ToolCall{ID: call.ID, Type: functionType, FunctionCall: &llms.FunctionCall{Name: call.Name, Arguments: call.Arguments}}
+	if t.Type != nil {
+		native.Type = *t.Type
+	}
+	return native
+}
+
+func nativeMedia(media chat.Media, t traits) llms.ContentPart {
+	if media.Data == "" && (media.URL != "" || t.URL) {
+		return llms.ImageURLWithDetailPart(media.URL, t.Detail)
+	}
+	if !t.URL {
+		if data, err := base64.StdEncoding.DecodeString(media.Data); err == nil {
+			return llms.BinaryPart(media.Type, data)
+		}
+	}
+	return llms.ImageURLWithDetailPart("data:"+media.Type+";base64,"+media.Data, t.Detail)
+}
+
+// paragraph separates texts that have to travel as one.
+const paragraph = "\n\n"
+
+// flatten renders parts for a place that takes one string. Unlike
+// [chat.Message.Text], it keeps what hooks injected, and names the media that it leaves out.
+func flatten(parts []chat.Part) string {
+	var texts []string
+	for _, p := range parts {
+		switch {
+		case p.Kind == chat.KindText && p.Text != "":
+			texts = append(texts, p.Text)
+		case p.Kind == chat.KindMedia && p.Media != nil:
+			texts = append(texts, "["+cmp.Or(p.Media.Type, "media")+" omitted]")
+		case p.Kind == chat.KindResult && p.Result != nil:
+			texts = append(texts, flatten(p.Result.Content))
+		}
+	}
+	return strings.Join(texts, paragraph)
+}

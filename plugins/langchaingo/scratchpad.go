@@ -1,0 +1,123 @@
+package winnowlangchain
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/tmc/langchaingo/schema"
+
+	"github.com/winnow/winnow/chat"
+)
+
+// The variables of langchaingo's agent prompts.
+const (
+	inputKey      = "input"
+	historyKey    = "history"
+	scratchpadKey = "agent_scratchpad"
+)
+
+// A scratchpad is what an agent plans from, as a conversation:
+//
+//	prompt | history ... | input | call, result | call, result ...
+type scratchpad struct {
+	steps    []schema.AgentStep
+	inputs   map[string]string
+	inputKey string
+
+	messages []chat.Message
+	// historyAt and inputAt are indexes in messages. Two messages for each step follow the input.
+	historyAt, inputAt int
+}
+
+func newScratchpad(p *planner, steps []schema.AgentStep, inputs map[string]string) *scratchpad {
+	s := &scratchpad{steps: steps, inputs: inputs, inputKey: mainInput(p.GetInputKeys())}
+	if prompt := s.fixedText(p); prompt != "" {
+		s.messages = append(s.messages, chat.System(prompt))
+	}
+	s.historyAt = len(s.messages)
+	s.messages = append(s.messages, parseBuffer(inputs[historyKey])...)
+	s.inputAt = len(s.messages)
+	s.messages = append(s.messages, chat.User(inputs[s.inputKey]))
+	for _, step := range steps {
+		call, result := stepMessages(step)
+		s.messages = append(s.messages, call, result)
+	}
+	number(s.messages)
+	return s
+}
+
+// mainInput returns the input that holds the task.
+func mainInput(keys []string) string {
+	if i := slices.IndexFunc(keys, func(key string) bool { return key != historyKey }); i >= 0 && !slices.Contains(keys, inputKey) {
+		return keys[i]
+	}
+	return inputKey
+}
+
+// fixedText returns the part of the prompt that hooks must count but cannot
+// change: the template with its other inputs, or those alone if it is unknown.
+func (s *scratchpad) fixedText(p *planner) string {
+	values := map[string]any{s.inputKey: "", historyKey: "", scratchpadKey: ""}
+	var others []string
+	for _, key := range slices.Sorted(maps.Keys(s.inputs)) {
+		if _, managed := values[key]; !managed {
+			values[key], others = s.inputs[key], append(others, s.inputs[key])
+		}
+	}
+	if p.prompt != nil {
+		if prompt, err := p.prompt.FormatPrompt(values); err == nil { // the agent itself will report an error
+			return prompt.String()
+		}
+	}
+	return strings.Join(others, paragraph)
+}
+
+// render turns a view back into what the agent plans from. A message that a
+// hook made, such as a digest, joins the history if it comes before the input,
+// and otherwise the input, so that it is never taken for a tool's output.
+func (s *scratchpad) render(view []chat.Message) ([]schema.AgentStep, map[string]string) {
+	var past []chat.Message
+	var steps []schema.AgentStep
+	var notes []string
+	input, inPast := s.inputs[s.inputKey], s.inputAt > s.historyAt
+	for _, m := range view {
+		switch i, untouched := origin(s.messages, m); {
+		case i > s.inputAt:
+			steps, inPast = s.renderStep(steps, m, i-s.inputAt-1, untouched), false
+		case i == s.inputAt:
+			input, inPast = flatten(m.Parts), false
+		case i >= s.historyAt, i < 0 && inPast:
+			past = append(past, m)
+		case i < 0:
+			notes = append(notes, flatten(m.Parts))
+		default:
+			notes = append(notes, injectedText(m))
+		}
+	}
+	inputs := make(map[string]string, len(s.inputs))
+	maps.Copy(inputs, s.inputs)
+	if s.inputAt > s.historyAt {
+		inputs[historyKey] = renderBuffer(past)
+	}
+	texts := slices.DeleteFunc(slices.Insert(notes, 0, input), func(text string) bool { return text == "" })
+	if text := strings.Join(texts, paragraph); text != s.inputs[s.inputKey] {
+		inputs[s.inputKey] = text
+	}
+	return steps, inputs
+}
+
+// renderStep adds m, which came from the nth message after the input, to steps.
+func (s *scratchpad) renderStep(steps []schema.AgentStep, m chat.Message, n int, untouched bool) []schema.AgentStep {
+	original, isCall := s.steps[n/2], n%2 == 0
+	switch {
+	case isCall && untouched:
+		return append(steps, schema.AgentStep{Action: original.Action})
+	case isCall:
+		return append(steps, schema.AgentStep{Action: changedAction(original.Action, m)})
+	case len(steps) == 0 || steps[len(steps)-1].Observation != "": // a hook removed the call
+		return append(steps, schema.AgentStep{Observation: flatten(m.Parts)})
+	}
+	steps[len(steps)-1].Observation = flatten(m.Parts)
+	return steps
+}

@@ -1,0 +1,110 @@
+package winnowlangchain
+
+import (
+	"slices"
+
+	"github.com/tmc/langchaingo/llms"
+
+	"github.com/winnow/winnow/chat"
+)
+
+// A history holds the caller's messages in both forms, index for index.
+type history struct {
+	native   []llms.MessageContent
+	messages []chat.Message
+}
+
+// render turns a view of the history into messages that c accepts. Whatever
+// the hooks left alone is the caller's own value, if c can send that.
+func (h history) render(view []chat.Message, c client) []llms.MessageContent {
+	if c != otherClient {
+		view = liftMedia(view)
+	}
+	rendered := make([]llms.MessageContent, 0, len(view))
+	for _, m := range view {
+		if i, untouched := origin(h.messages, m); untouched {
+			rendered = append(rendered, h.native[i])
+		} else if native := h.rebuild(m, i, c); len(native.Parts) > 0 {
+			rendered = append(rendered, native)
+		}
+	}
+	return c.adapt(rendered)
+}
+
+// rebuild converts a message that a hook made, or changed from message i.
+func (h history) rebuild(m chat.Message, i int, c client) llms.MessageContent {
+	var before []chat.Part
+	if i >= 0 {
+		before = h.messages[i].Parts
+	}
+	// A client that does not know cache markers loses the text inside them, so
+	// an unknown one gets them only where the caller has used them.
+	takesMarkers := c != otherClient || slices.ContainsFunc(before, func(p chat.Part) bool { return p.Cache != "" })
+	m.Parts = joinTexts(m.Parts)
+	return nativeMessage(m, func(p chat.Part) llms.ContentPart {
+		if j := slices.IndexFunc(before, p.Equal); j >= 0 {
+			return h.native[i].Parts[j]
+		}
+		if !takesMarkers {
+			p.Cache = ""
+		}
+		return nativePart(p)
+	})
+}
+
+// joinTexts merges neighbouring texts, since Ollama's client refuses a second
+// one and several others read only the first. A cache marker ends its text.
+func joinTexts(parts []chat.Part) []chat.Part {
+	joined := make([]chat.Part, 0, len(parts))
+	for _, p := range parts {
+		last := len(joined) - 1
+		if last < 0 || p.Kind != chat.KindText || joined[last].Kind != chat.KindText || joined[last].Cache != "" {
+			joined = append(joined, p)
+			continue
+		}
+		joined[last].Text += paragraph + p.Text
+		joined[last].Cache = p.Cache
+	}
+	return joined
+}
+
+// liftMedia moves media out of tool results, which hold only text in
+// langchaingo, into a user message that follows the round's last result.
+func liftMedia(view []chat.Message) []chat.Message {
+	if !slices.ContainsFunc(view, func(m chat.Message) bool { return slices.ContainsFunc(m.Parts, holdsMedia) }) {
+		return view
+	}
+	var out []chat.Message
+	var lifted []chat.Part
+	for i, m := range view {
+		m.Parts = slices.Clone(m.Parts)
+		for j, p := range m.Parts {
+			if holdsMedia(p) {
+				m.Parts[j].Result, lifted = takeMedia(*p.Result, lifted)
+			}
+		}
+		out = append(out, m)
+		if len(lifted) > 0 && (i+1 == len(view) || view[i+1].Role != chat.RoleTool) {
+			label := chat.Text("[attached to the tool output above]")
+			out, lifted = append(out, chat.Message{Role: chat.RoleUser, Parts: slices.Insert(lifted, 0, label)}), nil
+		}
+	}
+	return out
+}
+
+func takeMedia(result chat.ToolResult, lifted []chat.Part) (*chat.ToolResult, []chat.Part) {
+	result.Content = slices.Clone(result.Content)
+	for i, p := range result.Content {
+		if isMedia(p) {
+			lifted = append(lifted, p)
+			result.Content[i] = chat.Text("[" + p.Media.Type + " attached below]")
+		}
+	}
+	return &result, lifted
+}
+
+func holdsMedia(p chat.Part) bool {
+	return p.Result != nil && slices.ContainsFunc(p.Result.Content, isMedia)
+}
+
+func isMedia(p chat.Part) bool { return p.Kind == chat.KindMedia && p.Media != nil }
