@@ -1,12 +1,26 @@
 package scenario
 
 import (
+	"context"
 	"testing"
 
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/winnow/winnow/chat"
+	"github.com/winnow/winnow/contextmgr"
 	"github.com/winnow/winnow/middleware"
 )
 
-func newManager(t *testing.T, _ string) middleware.Hook {
-	t.Skip("the context manager is not built yet")
-	return nil
+// newManager returns the hook under test. It reserves no more than the reply
+// may take, so that the server's window leaves little slack for a miscount.
+func newManager(t *testing.T, model string) middleware.Hook {
+	m, err := contextmgr.New(contextmgr.Config{
+		Window: window, Reserve: MaxOutputTokens, Model: model,
+		OnEvent: func(_ context.Context, e chat.Event) {
+			assert.NotEqual(t, chat.EventFailure, e.Kind, "%s: %v", e.Detail, e.Err)
+		},
+	})
+	require.NoError(t, err)
+	return m
 }
