@@ -1,0 +1,59 @@
+package winnowgenkit
+
+import (
+	"fmt"
+
+	"github.com/firebase/genkit/go/ai"
+	"github.com/firebase/genkit/go/core/api"
+
+	"github.com/winnow/winnow/middleware"
+)
+
+// Tools returns the hook's tools, such as recall. Genkit takes [ai.WithTools]
+// only once, so add your own to them:
+//
+//	ai.WithTools(append(winnowgenkit.Tools(hook), search, fetch)...)
+//
+// They need no registration, and concurrent calls may share them. Each is an
+// [ai.Tool], which genkit.RegisterAction makes known to .prompt files by name.
+// A tool's error becomes its result, since Genkit would end the whole loop on it.
+//
+// Like Genkit's own constructors, Tools panics on a malformed definition.
+func Tools(hook middleware.Hook) []ai.ToolRef {
+	tools := middleware.Tools(hook)
+	refs := make([]ai.ToolRef, len(tools))
+	for i, t := range tools {
+		refs[i] = sharedTool{newTool(t), t}
+	}
+	return refs
+}
+
+// A sharedTool registers a copy of itself. Genkit registers an unregistered tool
+// anew in each Generate, and that writes to the tool.
+type sharedTool struct {
+	ai.Tool
+	source middleware.Tool
+}
+
+func (t sharedTool) Register(r api.Registry) { newTool(t.source).Register(r) }
+
+func newTool(t middleware.Tool) ai.Tool {
+	definition, err := writeTool(t.Tool)
+	if err != nil {
+		panic(fmt.Errorf("winnowgenkit: %w", err))
+	}
+	if definition.InputSchema == nil {
+		definition.InputSchema = map[string]any{"type": "object", "properties": map[string]any{}}
+	}
+	return ai.NewTool(t.Name, t.Description, func(ctx *ai.ToolContext, input any) (string, error) {
+		arguments, err := encodeJSON(input)
+		if err != nil {
+			return "", err
+		}
+		output, err := t.Run(ctx, arguments)
+		if err != nil && ctx.Err() == nil {
+			return "Error: " + err.Error(), nil
+		}
+		return output, err
+	}, ai.WithInputSchema(definition.InputSchema))
+}
