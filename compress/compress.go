@@ -54,9 +54,24 @@ func Compress(text string, opts Options) Result {
 }
 
 func shrink(text string, opts Options, budget fit.Budget) Result {
-	doc, isJSON := jsontree.Find(text)
-	if isJSON && !opts.KeepEnds {
-		if result, ok := shrinkJSON(text, doc, opts.MaxFieldChars, budget); ok {
+	doc := jsontree.Find(text)
+	dump, isScreen := findScreen(text, doc, opts)
+	if !isScreen {
+		return shrinkData(text, doc, opts, budget)
+	}
+	dump.Identify()
+	result, ok := outline(text, dump, opts, budget)
+	if !ok {
+		result = shrinkData(text, doc, opts, budget)
+	}
+	result.Screen = &Screen{Title: dump.Title, URL: dump.URL}
+	return result
+}
+
+// shrinkData fits what is not outlined. If text is not JSON, doc is nil.
+func shrinkData(text string, doc *jsontree.Document, opts Options, budget fit.Budget) Result {
+	if doc != nil && !opts.KeepEnds {
+		if result, ok := shrinkJSON(text, *doc, opts.MaxFieldChars, budget); ok {
 			return result
 		}
 	}

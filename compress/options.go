@@ -56,8 +56,8 @@ type Limits struct {
 	// Depth is the most levels below the top one. Deeper nodes are lifted to that
 	// level, not lost.
 	Depth int
-	// Children is the most children of one node, not counting those that are or
-	// hold controls.
+	// Children is the most children of one node. Of those after it, only the
+	// controls stay, and of a list's options only the selected ones.
 	Children int
 	// WebElements is the most nodes in the outline of a flat list of elements. If
 	// it is zero, Nodes applies.

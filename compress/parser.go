@@ -1,6 +1,11 @@
 package compress
 
-import "image"
+import (
+	"image"
+	"slices"
+
+	"github.com/winnow/winnow/compress/internal/screen"
+)
 
 // A Parser reads a screen format of your own. What it returns is outlined and
 // fitted like the built-in formats.
@@ -40,4 +45,35 @@ type Node struct {
 	// Password hides Value.
 	Password bool
 	Children []Node
+}
+
+func (p Parser) read(text string) (screen.Dump, bool) {
+	if p.Parse == nil {
+		return screen.Dump{}, false
+	}
+	d, ok := p.Parse(text)
+	if !ok {
+		return screen.Dump{}, false
+	}
+	nodes, ok := convert(d.Nodes, 0)
+	return screen.Dump{Format: p.Format, Title: d.Title, URL: d.URL, Before: d.Before, After: d.After, Nodes: nodes}, ok
+}
+
+// convert copies nodes, since rendering changes them. It fails if they nest too deep.
+func convert(nodes []Node, depth int) ([]*screen.Node, bool) {
+	if depth > screen.MaxDepth {
+		return nil, false
+	}
+	out := make([]*screen.Node, len(nodes))
+	for i, n := range nodes {
+		children, ok := convert(n.Children, depth+1)
+		if !ok {
+			return nil, false
+		}
+		out[i] = &screen.Node{
+			Role: n.Role, Name: n.Name, Value: n.Value, URL: n.URL, Ref: n.Ref, Bounds: n.Bounds,
+			States: slices.Clone(n.States), Control: n.Control, Password: n.Password, Children: children,
+		}
+	}
+	return out, true
 }

@@ -7,14 +7,29 @@ import (
 	"github.com/winnow/winnow/internal/outcome"
 )
 
-// EndLines is how many of a message's last lines survive, not counting blank ones.
-const EndLines = 6
+// lastLines is how many of a message's last lines survive, not counting blank ones.
+const lastLines = 6
+
+// Ends returns the lines of a message that must survive, or the start of very long ones.
+func Ends(text string) (first string, last []string) {
+	for line := range strings.Lines(text) {
+		if strings.TrimSpace(line) == "" {
+			continue
+		}
+		line = Opening(strings.TrimRight(line, "\r\n"))
+		if first == "" {
+			first = line
+		}
+		last = append(last[max(0, len(last)-lastLines+1):], line)
+	}
+	return first, last
+}
 
 // endLines lists the pieces that open the first line and, from the end, the last ones.
 func endLines(pieces []piece) []int {
 	first := slices.IndexFunc(pieces, func(p piece) bool { return strings.TrimSpace(p.text) != "" })
 	last := []int{max(first, 0)}
-	for i, found := len(pieces)-1, 0; i >= 0 && found < EndLines; i-- {
+	for i, found := len(pieces)-1, 0; i >= 0 && found < lastLines; i-- {
 		if pieces[i].opens {
 			last = append(last, i)
 			if strings.TrimSpace(pieces[i].text) != "" {

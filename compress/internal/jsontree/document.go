@@ -17,8 +17,8 @@ type Document struct {
 	Lines bool
 }
 
-// Find returns the object, array or JSON Lines that makes up most of text.
-func Find(text string) (Document, bool) {
+// Find returns the object, array or JSON Lines that makes up most of text, or nil.
+func Find(text string) *Document {
 	for from, attempts := 0, 0; attempts < maxAttempts; attempts++ {
 		start := nextOpening(text[:(len(text)+1)/2], from)
 		if start < 0 {
@@ -26,14 +26,14 @@ func Find(text string) (Document, bool) {
 		}
 		doc, ok := readDocument(text, start)
 		if ok && len(doc.Before)+len(doc.After) < len(text)/2 {
-			return doc, true
+			return &doc
 		}
 		from = start + 1
 		if ok {
 			from = len(text) - len(doc.After)
 		}
 	}
-	return Document{}, false
+	return nil
 }
 
 // nextOpening finds a bracket that opens an unindented line, or follows a colon

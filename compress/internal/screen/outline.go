@@ -1,0 +1,197 @@
+package screen
+
+import (
+	"strings"
+
+	"github.com/winnow/winnow/compress/internal/fit"
+)
+
+// maxIndent bounds the indentation, and with it what a deep tree can cost.
+const maxIndent = 24
+
+// Limits bound an outline by counts. See compress.Limits.
+type Limits struct {
+	Nodes, Depth, Children, WebElements, Actions int
+}
+
+// An outline is a simplified screen, as lines in reading order.
+type outline struct {
+	dump    Dump
+	limits  Limits
+	lines   []line
+	trimmed bool // a limit took actions off a node
+}
+
+type line struct {
+	*Node
+	parent  int  // the index of the parent's line, or -1
+	nth     int  // its place among its siblings
+	surplus bool // it, or a node above it, is past the limit on children
+}
+
+// How much of a line is shown.
+type form uint8
+
+const (
+	omitted form = iota
+	brief
+	full
+)
+
+// Render returns the outline of d between the text that stood around it, and
+// whether anything was left out. The text around is cut in the given style. If b
+// holds not even an empty outline, Render returns the whole one and ok is false.
+// It changes d's nodes.
+func Render(d Dump, limits Limits, around fit.Style, b fit.Budget) (text string, cut, ok bool) {
+	o := newOutline(d, limits)
+	steps := o.steps()
+	whole := o.render(steps, b.Hint)
+	cut = o.trimmed || o.shortfall(o.forms(steps)) != ""
+	if b.Holds(whole) {
+		return whole, cut, true
+	}
+	if b.Tokens > 0 {
+		o.fitSurroundings(whole, around, b)
+	}
+	text, ok = b.Largest(0, len(steps), func(n int) string { return o.render(steps[:n], b.Hint) })
+	if !ok {
+		return whole, true, false
+	}
+	return text, true, true
+}
+
+func newOutline(d Dump, limits Limits) *outline {
+	if d.Flat && limits.WebElements > 0 {
+		limits.Nodes = limits.WebElements
+	}
+	o := &outline{dump: d, limits: limits}
+	var top []*Node
+	for _, n := range d.Nodes {
+		for _, n := range simplify(nil, n, false) {
+			top = append(top, n)
+			if n.kind == page { // its children need no indentation
+				top, n.Children = append(top, n.Children...), nil
+			}
+		}
+	}
+	o.add(joinTexts(top, wrapper), -1)
+	return o
+}
+
+func (o *outline) add(nodes []*Node, parent int) {
+	for i, n := range nodes {
+		if n.kind == page && n.URL == "" && len(n.Children) == 0 && strings.Contains(fit.Head(o.dump.Before, longName), n.Name) {
+			continue
+		}
+		if limit := o.limits.Actions; limit > 0 && len(n.Actions) > limit {
+			n.Actions, o.trimmed = n.Actions[:limit], true
+		}
+		surplus := parent >= 0 && (o.lines[parent].surplus || o.limits.Children > 0 && i >= o.limits.Children)
+		o.lines = append(o.lines, line{Node: n, parent: parent, nth: i, surplus: surplus})
+		o.add(n.Children, len(o.lines)-1)
+	}
+}
+
+// fitSurroundings cuts the text around the outline. That may have whatever the
+// outline leaves, and in any case a share of the budget.
+func (o *outline) fitSurroundings(whole string, style fit.Style, b fit.Budget) {
+	share := 0.3
+	if style == fit.Message {
+		share = 0.8 // it holds the task
+	}
+	b = b.Part(1)
+	before, after := b.Share(o.dump.Before), b.Share(o.dump.After)
+	share = max(share, 0.98-(b.Share(whole)-before-after))
+	if before+after > share {
+		side := max(share/2, share-min(before, after))
+		o.dump.Before, o.dump.After = fit.Around(o.dump.Before, o.dump.After, style, b.Part(side))
+	}
+}
+
+func (o *outline) forms(steps []step) []form {
+	forms := make([]form, len(o.lines))
+	for _, s := range steps {
+		forms[s.line] = s.form
+	}
+	return forms
+}
+
+func (o *outline) render(steps []step, hint string) string {
+	forms := o.forms(steps)
+	var out strings.Builder
+	out.WriteString(o.dump.Before)
+	if out.Len() > 0 && !strings.HasSuffix(o.dump.Before, "\n") {
+		out.WriteByte('\n')
+	}
+	out.WriteString(o.header(forms, hint))
+	deepest := maxIndent
+	if o.limits.Depth > 0 {
+		deepest = min(deepest, o.limits.Depth)
+	}
+	below := make([]int, len(o.lines)) // the depth of each line's children
+	for i, l := range o.lines {
+		if l.parent >= 0 {
+			below[i] = below[l.parent]
+		}
+		if forms[i] == omitted {
+			continue
+		}
+		out.WriteByte('\n')
+		for depth := 0; depth < min(below[i], deepest) && !l.Verbatim; depth++ {
+			out.WriteByte(' ')
+		}
+		l.write(&out, forms[i] == brief)
+		below[i]++
+	}
+	if o.dump.After != "" && !strings.HasPrefix(o.dump.After, "\n") {
+		out.WriteByte('\n')
+	}
+	out.WriteString(o.dump.After)
+	return out.String()
+}
+
+// header tells the model how to read the outline, what it lacks, and how to get that.
+func (o *outline) header(forms []form, hint string) string {
+	var refs, positions, ids bool
+	for _, l := range o.lines {
+		refs, positions, ids = refs || l.Ref != "", positions || l.showsPosition(), ids || l.Control && l.ID != ""
+	}
+	header := "[screen outline"
+	if refs {
+		header += ", refs first"
+	}
+	if positions {
+		header += ", @centre"
+	}
+	if ids && o.dump.IDPrefix != "" {
+		header += ", # is " + o.dump.IDPrefix
+	}
+	for _, note := range []string{o.shortfall(forms), hint} {
+		if note != "" {
+			header += "; " + note
+		}
+	}
+	return header + "]"
+}
+
+func (o *outline) shortfall(forms []form) string {
+	var counts [full + 1]int
+	controls := 0
+	for i, f := range forms {
+		counts[f]++
+		if f == omitted && o.lines[i].Control {
+			controls++
+		}
+	}
+	var notes []string
+	switch {
+	case controls > 0:
+		notes = append(notes, fit.Count(counts[omitted], "node")+" omitted, "+fit.Count(controls, "control")+" among them")
+	case counts[omitted] > 0:
+		notes = append(notes, fit.Count(counts[omitted], "node")+" omitted")
+	}
+	if counts[brief] > 0 {
+		notes = append(notes, fit.Count(counts[brief], "line")+" without a link target or the end of a text")
+	}
+	return strings.Join(notes, "; ")
+}

@@ -1,0 +1,214 @@
+package screen
+
+import (
+	"image"
+	"slices"
+	"strings"
+)
+
+const (
+	// separator joins texts that were separate nodes.
+	separator = " | "
+	// joinedBytes bounds a line made of joined texts, so that a cut can be fine.
+	joinedBytes = 240
+	// labelTexts is the most texts that become the label of the control around them.
+	labelTexts = 4
+)
+
+// simplify appends to out what is worth showing of n: n itself, or its children
+// in its place, or nothing. It changes the nodes.
+func simplify(out []*Node, n *Node, inControl bool) []*Node {
+	if n.Verbatim {
+		return append(out, n)
+	}
+	n.normalize()
+	if n.Password {
+		n.hideValue()
+	}
+	var children []*Node
+	for _, child := range n.Children {
+		children = simplify(children, child, inControl || n.isTarget())
+	}
+	n.Children = children
+	if inControl && !n.Control {
+		n.Bounds = image.Rectangle{} // the control's will do
+	}
+	n.dropRepeats()
+	if n.kind == row && n.Name == "" {
+		n.joinCells()
+	} else if n.kind != wrapper && n.kind != other || n.hasContent() {
+		n.Children = joinTexts(n.Children, n.kind)
+	}
+	n.adoptLabel()
+	if n.hasContent() || n.isStructure(inControl) {
+		return append(out, n)
+	}
+	return append(out, n.Children...)
+}
+
+func (n *Node) normalize() {
+	n.kind = kindOf(n.Role)
+	n.Name, n.Detail, n.Value = oneLine(n.Name), oneLine(n.Detail), oneLine(n.Value)
+	n.Control = n.Control || n.kind == control || n.kind == field
+	if repeats(n.Detail, n.Name) && n.Ref == "" && n.Detail != "" {
+		n.Name, n.Detail = n.Detail, ""
+	}
+	if n.kind != field && n.Name == "" && !n.Control && !n.Password && n.kind != other {
+		n.Name, n.Value = n.Value, ""
+	}
+	if n.kind != field && n.Value == n.Name {
+		n.Value = ""
+	}
+	n.Password = n.Password || n.kind == field && namesSecret(n.Name+" "+n.Detail)
+	n.States = slices.DeleteFunc(n.States, func(state string) bool {
+		return state == Clickable && (n.kind == control || n.kind == field) || state == Focused && n.kind == page
+	})
+	switch {
+	case n.kind == page:
+		n.Role, n.Ref = "page", ""
+	case n.Role == "InlineTextBox", n.Role == "ListMarker" && !strings.ContainsAny(n.Name, "0123456789"), !n.Control && isDivider(n.Name):
+		n.Name = ""
+	}
+}
+
+// namesSecret recognises a password field in formats that do not mark them.
+func namesSecret(label string) bool {
+	label = strings.ToLower(label)
+	return slices.ContainsFunc([]string{"password", "passcode", "passphrase", "passwort", "contraseña", "mot de passe", "пароль", "密码", "パスワード", "비밀번호"},
+		func(word string) bool { return strings.Contains(label, word) })
+}
+
+func isDivider(name string) bool { return name == "|" || name == "·" || name == "•" }
+
+// hideValue removes what a password field holds, which some formats give as a child.
+func (n *Node) hideValue() {
+	filled := n.Value != ""
+	n.Value = ""
+	var strip func(*Node)
+	strip = func(parent *Node) {
+		for _, child := range parent.Children {
+			if k := kindOf(child.Role); k.mute() && !child.Verbatim && !namesSecret(child.Name) {
+				filled = filled || child.Name != ""
+				child.Name, child.Detail, child.Value = "", "", ""
+				strip(child)
+			}
+		}
+	}
+	strip(n)
+	n.Mark("password")
+	if filled {
+		n.Mark("filled")
+	}
+}
+
+// oneLine trims s, and turns its line breaks and tabs into spaces.
+func oneLine(s string) string {
+	if strings.ContainsAny(s, "\n\r\t") {
+		return strings.Join(strings.Fields(s), " ")
+	}
+	return strings.TrimSpace(s)
+}
+
+// isTarget reports whether a tap anywhere inside n means n.
+func (n *Node) isTarget() bool { return n.Control && !n.Is(Scrollable) }
+
+func (n *Node) hasContent() bool {
+	return n.Control || n.Name != "" || n.Value != "" || n.URL != "" ||
+		slices.ContainsFunc(n.States, func(s string) bool {
+			return s != "disabled" && s != "hidden" && (s != Focused || len(n.Children) == 0)
+		})
+}
+
+// isStructure reports whether a node without content still tells the reader
+// something. If nobody would act on it, it loses its ref.
+func (n *Node) isStructure(inControl bool) bool {
+	switch n.kind {
+	case picture:
+		return n.Ref != "" && !inControl && len(n.Children) == 0 // perhaps an icon that can be clicked
+	case widget:
+		return len(n.Children) > 0
+	case heading:
+		n.Ref = ""
+		return len(n.Children) > 0
+	case cell:
+		n.Ref = ""
+		return len(n.Children) != 1 // an empty one keeps the columns in step
+	case region, row:
+		n.Ref = ""
+		return len(n.Children) > 1
+	}
+	return false
+}
+
+// isPlain reports whether n is a leaf with nothing but a name.
+func (n *Node) isPlain() bool {
+	return !n.Control && !n.Verbatim && len(n.Children) == 0 && len(n.States) == 0 && n.Value == "" && n.URL == "" && n.Detail == ""
+}
+
+func (n *Node) isText() bool { return n.isPlain() && n.kind.mute() }
+
+// joinTexts puts neighbouring texts on one line, if the agent cannot address them anyway.
+func joinTexts(nodes []*Node, parent kind) []*Node {
+	glue := separator
+	if parent == paragraph || parent == heading {
+		glue = " "
+	}
+	loose := func(n *Node) bool { return n.isText() && n.Ref == "" && n.Bounds == image.Rectangle{} }
+	out := nodes[:0]
+	for _, n := range nodes {
+		if len(out) > 0 {
+			if last := out[len(out)-1]; loose(last) && loose(n) && len(last.Name)+len(n.Name) <= joinedBytes {
+				last.Name += glue + n.Name
+				continue
+			}
+		}
+		out = append(out, n)
+	}
+	return out
+}
+
+// joinCells drops a row's empty last cells, and writes it on one line if it is
+// all text that the agent cannot address.
+func (n *Node) joinCells() {
+	for len(n.Children) > 0 {
+		last := n.Children[len(n.Children)-1]
+		if last.hasContent() || len(last.Children) > 0 || last.kind != cell {
+			break
+		}
+		n.Children = n.Children[:len(n.Children)-1]
+	}
+	names := make([]string, len(n.Children))
+	for i, c := range n.Children {
+		if !c.isPlain() || c.Ref != "" {
+			return
+		}
+		names[i] = c.Name
+	}
+	n.Name, n.Children = strings.Join(names, separator), nil
+}
+
+// adoptLabel moves the texts with which a node starts onto its own line: as what a
+// field holds, or as the name of a node that has none.
+func (n *Node) adoptLabel() {
+	count := 0
+	for count < len(n.Children) && (n.Children[count].isText() || n.isTarget() && n.Children[count].isPlain()) {
+		count++
+	}
+	whole := count == len(n.Children)
+	var into *string
+	switch {
+	case count == 0 || count > labelTexts:
+		return
+	case n.kind == field && n.Value == "" && !n.Password && whole && n.Children[0].Bounds.Empty() && n.Bounds.Empty():
+		into = &n.Value
+	case n.Name == "" && (n.isTarget() || whole && count == 1 && (n.kind == heading || n.kind == cell || n.kind == widget)):
+		into = &n.Name
+	default:
+		return
+	}
+	names := make([]string, count)
+	for i, child := range n.Children[:count] {
+		names[i] = child.Name
+	}
+	*into, n.Children = strings.Join(names, separator), n.Children[count:]
+}

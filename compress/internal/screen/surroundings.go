@@ -1,0 +1,70 @@
+package screen
+
+import (
+	"strings"
+)
+
+// convincingBytes is the size at which a dump counts however much text is around
+// it. A smaller one may be an example in a document.
+const convincingBytes = 4096
+
+// IsQuoted reports whether a dump of size bytes is only quoted by its
+// surroundings: in a string of a source file, or as an example in a longer text.
+func (d Dump) IsQuoted(size int) bool {
+	before := strings.TrimRight(d.Before, " \t\r\n")
+	lastLine := before[strings.LastIndexByte(before, '\n')+1:]
+	for _, opener := range []string{"`", `"""`, "'''", `"""\`, `r#"`, `R"(`, `@"`, ": |", ": |-"} {
+		if strings.HasSuffix(lastLine, opener) && !strings.HasPrefix(strings.TrimSpace(lastLine), "```") {
+			return true
+		}
+	}
+	return size < convincingBytes && size < len(d.Before)+len(d.After) && !d.IsAnnounced()
+}
+
+// IsAnnounced reports whether a browser tool's own heading stands before the dump.
+func (d Dump) IsAnnounced() bool {
+	const reach = 200
+	before := d.Before[max(0, len(d.Before)-reach):]
+	for _, heading := range []string{"- Page Snapshot", "### Snapshot\n", "## Latest page snapshot", "[Start of page]", "(current): ", "OBSERVATION:\n"} {
+		if strings.Contains(before, heading) {
+			return true
+		}
+	}
+	return false
+}
+
+// Identify fills in the title and the URL, from the page's own node or else from
+// the lines that browser tools print around a dump.
+func (d *Dump) Identify() {
+	for _, n := range d.Nodes {
+		if IsPage(n.Role) {
+			d.offer(n.Name, n.URL)
+		}
+	}
+	var tab string
+	for _, text := range []string{d.Before, d.After} {
+		for line := range strings.Lines(text) {
+			key, value, _ := strings.Cut(strings.Trim(line, "- \t\r\n"), ": ")
+			switch key = strings.ToLower(key); {
+			case key == "page title", key == "title", strings.HasSuffix(key, "(current)"):
+				d.offer(value, "")
+			case key == "page url", key == "url", key == "current url":
+				d.offer("", value)
+			case key == "current tab":
+				tab = "tab " + strings.ToLower(value)
+			case key == tab && tab != "":
+				url, title, _ := strings.Cut(value, " - ")
+				d.offer(title, url)
+			}
+		}
+	}
+}
+
+func (d *Dump) offer(title, url string) {
+	if d.Title == "" {
+		d.Title = strings.TrimSpace(title)
+	}
+	if d.URL == "" {
+		d.URL = strings.TrimSpace(url)
+	}
+}
