@@ -1,0 +1,182 @@
+package wire
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/winnow/winnow/chat"
+	"github.com/winnow/winnow/internal/rawjson"
+)
+
+// An encoder puts back together what a [decoder] took apart, and keeps the first fault.
+type encoder struct {
+	format Format
+	source *Body
+	err    error
+}
+
+// valid returns raw, which came from a hook or a caller, if it is JSON.
+func (e *encoder) valid(raw, what string) string {
+	if json.Valid([]byte(raw)) {
+		return raw
+	}
+	if e.err == nil {
+		e.err = fmt.Errorf("%s is not valid JSON", what)
+	}
+	return "null"
+}
+
+func (e *encoder) own(n chat.Native) bool { return n.Format == string(e.format) }
+
+// foreign reports whether n was written by another converter.
+func (e *encoder) foreign(n chat.Native) bool { return n.Format != "" && !e.own(n) }
+
+// rest returns the fields that a decoder of this format left in n.
+func (e *encoder) rest(n chat.Native) rawjson.Object {
+	if !e.own(n) || len(n.JSON) == 0 {
+		return nil
+	}
+	return rawjson.Fields(gjson.Parse(e.valid(string(n.JSON), "a Native field")))
+}
+
+// nest sets o's key to inner, with the fields that [decoder.inside] left in rest.
+func nest(o *rawjson.Object, key string, inner, rest rawjson.Object) {
+	inner.Fill(rawjson.Fields(rest.Get(key)))
+	o.Set(key, inner.String())
+}
+
+// finish returns o as the JSON of p, with p's cache marker and native fields.
+func (e *encoder) finish(o rawjson.Object, p chat.Part) string {
+	if p.Cache != "" {
+		o.Set("cache_control", e.valid(p.Cache, "a cache marker"))
+	}
+	o.Fill(e.rest(p.Native))
+	return o.String()
+}
+
+// content sets o's key to parts: as a string if that says it all and rest does
+// not show that it was an array. With nothing to write, it sets nothing.
+func (e *encoder) content(o *rawjson.Object, key string, parts []chat.Part, rest rawjson.Object, part func(chat.Part) string) {
+	if len(parts) == 1 && !rest.Get(key).IsArray() {
+		if p := parts[0]; p.Kind == chat.KindText && p.Cache == "" && !e.own(p.Native) {
+			o.SetString(key, p.Text)
+			return
+		}
+	}
+	if items := each(parts, part); len(items) > 0 {
+		o.Set(key, rawjson.Array(items))
+	}
+}
+
+// each encodes the items, and leaves out those that encode to nothing.
+func each[T any](items []T, encode func(T) string) []string {
+	var out []string
+	for _, item := range items {
+		if raw := encode(item); raw != "" {
+			out = append(out, raw)
+		}
+	}
+	return out
+}
+
+// turn returns the bytes that messages came as, or else what encode makes of them.
+func (e *encoder) turn(messages []chat.Message, encode func([]chat.Message) string) string {
+	if raw := e.source.turnOf(messages); raw != "" {
+		return raw
+	}
+	return encode(messages)
+}
+
+// tools encodes the tools. It leaves out those that another provider runs itself.
+func (e *encoder) tools(tools []chat.Tool, encode func(chat.Tool) string) []string {
+	return each(tools, func(t chat.Tool) string {
+		if raw := e.source.toolOf(t); raw != "" {
+			return raw
+		}
+		if e.foreign(t.Native) && builtIn(t) {
+			return ""
+		}
+		return encode(t)
+	})
+}
+
+// builtIn reports whether t is one of a provider's own tools, not a function.
+func builtIn(t chat.Tool) bool {
+	kind := gjson.GetBytes(t.Native.JSON, "type").Str
+	return t.Name == "" || len(t.Parameters) == 0 && kind != "" && kind != "function"
+}
+
+// declaration returns a tool's name, description and, under key, its schema.
+func (e *encoder) declaration(t chat.Tool, key string) rawjson.Object {
+	var o rawjson.Object
+	o.SetString("name", t.Name)
+	o.SetString("description", t.Description)
+	if len(t.Parameters) > 0 {
+		o.Set(key, e.valid(string(t.Parameters), "the schema of tool "+t.Name))
+	}
+	return o
+}
+
+// setList sets the key to the items, if there are any.
+func setList(o *rawjson.Object, key string, items []string) {
+	if len(items) > 0 {
+		o.Set(key, rawjson.Array(items))
+	}
+}
+
+// setLimit sets the key to n, or removes the limit that it held if n is 0.
+func setLimit(o *rawjson.Object, key string, n int) {
+	switch was := limit(o.Get(key)); {
+	case n == was:
+	case n > 0:
+		o.Set(key, strconv.Itoa(n))
+	default:
+		o.Take(key)
+	}
+}
+
+// messages returns req's messages with ids that the provider accepts. The ids
+// of a request in this format stay, since its server may have rules of its own.
+func (e *encoder) messages(req *chat.Request) []chat.Message {
+	built := func(m chat.Message) bool { return m.Source == 0 && len(m.Calls()) > 0 }
+	if e.own(req.Native) && !slices.ContainsFunc(req.Messages, built) {
+		return req.Messages
+	}
+	return chat.PortableIDs(req.Messages)
+}
+
+// split separates the parts for which keep is true from the others.
+func split(parts []chat.Part, keep func(chat.Part) bool) (kept, others []chat.Part) {
+	for _, p := range parts {
+		if keep(p) {
+			kept = append(kept, p)
+		} else {
+			others = append(others, p)
+		}
+	}
+	return kept, others
+}
+
+func isResult(p chat.Part) bool { return p.Kind == chat.KindResult && p.Result != nil }
+func isCall(p chat.Part) bool   { return p.Kind == chat.KindCall && p.Call != nil }
+func isMedia(p chat.Part) bool  { return p.Kind == chat.KindMedia && p.Media != nil }
+
+// mediaOf returns the media of a result as parts for a user turn, for formats
+// whose results cannot hold them.
+func mediaOf(r *chat.ToolResult, media []chat.Part) []chat.Part {
+	if len(media) == 0 {
+		return nil
+	}
+	return append([]chat.Part{chat.Text("Attached to the result of " + cmp.Or(r.Name, r.ID, "the tool") + ":")}, media...)
+}
+
+// omitted is the text that stands for media which a format cannot carry.
+func omitted(m *chat.Media) chat.Part {
+	return chat.Text(strings.TrimSpace(fmt.Sprintf("[%s left out] %s", cmp.Or(m.Type, "attachment"), m.URL)))
+}

@@ -1,0 +1,180 @@
+package wire
+
+import (
+	"github.com/tidwall/gjson"
+
+	"github.com/winnow/winnow/chat"
+	"github.com/winnow/winnow/internal/rawjson"
+)
+
+// openAI is the dialect of Chat Completions.
+type openAI struct{}
+
+// reasoningKeys are where compatible servers put the model's reasoning.
+var reasoningKeys = []string{"reasoning_content", "reasoning"}
+
+// legacy is the type given to calls and tools of the older "functions" form.
+const legacy = "legacy_function"
+
+// geminiSignature is where Gemini's compatible endpoint signs a call.
+const geminiSignature = "google.thought_signature"
+
+func (openAI) listKey() string { return "messages" }
+
+func (a openAI) decodeRequest(d *decoder, o *rawjson.Object, b *Body) {
+	b.request.Model = d.string(held(o, "model"), "model")
+	b.request.MaxOutputTokens = limit(o.Get(a.limitKey(*o)))
+	for _, v := range d.list(o, "messages") {
+		b.addTurn(verbatim(v, "system", "developer", "user", "assistant", "tool", "function"), a.decodeMessage(d, v))
+	}
+	for _, v := range d.array(held(o, "tools"), "tools") {
+		var t chat.Tool
+		rest := d.object(v)
+		d.inside(&rest, "function", func(f *rawjson.Object) { t = d.declaration(f, "parameters") })
+		if t.Name != "" && rest.Get("type").Str == "function" {
+			rest.Take("type")
+		}
+		t.Native = d.native(rest)
+		b.addTool(v.Raw, t)
+	}
+	for _, v := range d.array(held(o, "functions"), "functions") {
+		rest := d.object(v)
+		t := d.declaration(&rest, "parameters")
+		t.Native = d.mark(rawjson.Of(legacy, rest.String()))
+		b.addTool(v.Raw, t)
+	}
+}
+
+func (openAI) limitKey(o rawjson.Object) string {
+	if limit(o.Get("max_tokens")) > 0 && limit(o.Get("max_completion_tokens")) == 0 {
+		return "max_tokens"
+	}
+	return "max_completion_tokens"
+}
+
+func (a openAI) decodeMessage(d *decoder, v gjson.Result) chat.Message {
+	o := d.object(v)
+	role, name := d.role(v, &o)
+	if name == "developer" || name == "function" {
+		o.SetString("role", name)
+	}
+	m := chat.Message{Role: role}
+	content := d.content(&o, "content", func(v gjson.Result) chat.Part { return a.decodePart(d, v) })
+	if role == chat.RoleTool {
+		result := &chat.ToolResult{ID: d.string(&o, "tool_call_id"), Name: d.string(&o, "name"), Content: content}
+		m.Parts = []chat.Part{{Kind: chat.KindResult, Result: result}}
+		if result.Name != "" {
+			o.Set("name", placeholder)
+		}
+		m.Native = d.native(o)
+		return m
+	}
+	if m.Sender.Name = d.string(&o, "name"); m.Sender.Name != senderName(m.Sender.Name) {
+		o.SetString("name", m.Sender.Name)
+	}
+	for _, key := range reasoningKeys {
+		if o.Get(key).Str != "" {
+			m.Parts = append(m.Parts, chat.Part{Kind: chat.KindReasoning, Text: o.Take(key).Str, Native: d.mark(rawjson.Of(key, placeholder))})
+		}
+	}
+	m.Parts = append(append(m.Parts, content...), a.decodeCalls(d, &o)...)
+	m.Native = d.native(o)
+	return m
+}
+
+func (openAI) decodeCalls(d *decoder, message *rawjson.Object) []chat.Part {
+	var parts []chat.Part
+	function := func(call *chat.ToolCall) func(*rawjson.Object) {
+		return func(f *rawjson.Object) { call.Name, call.Arguments = d.string(f, "name"), d.arguments(f) }
+	}
+	for _, v := range d.array(message, "tool_calls") {
+		o := d.object(v)
+		call := &chat.ToolCall{ID: d.string(&o, "id")}
+		if o.Get("type").Str == "function" {
+			o.Take("type")
+		}
+		if o.Get("type").Str == "custom" {
+			d.inside(&o, "custom", func(c *rawjson.Object) {
+				call.Name, call.Arguments = d.string(c, "name"), freeForm(d.string(c, "input"))
+			})
+		} else {
+			d.inside(&o, "function", function(call))
+		}
+		p := chat.Part{Kind: chat.KindCall, Call: call, Cache: d.value(&o, "cache_control")}
+		p.Signature, p.Native = o.Get("extra_content").Get(geminiSignature).Str, d.native(o)
+		parts = append(parts, p)
+	}
+	if message.Get("function_call").Get("name").Str != "" {
+		call, rest := new(chat.ToolCall), d.object(message.Take("function_call"))
+		function(call)(&rest)
+		parts = append(parts, chat.Part{Kind: chat.KindCall, Call: call, Native: d.mark(rawjson.Of(legacy, rest.String()))})
+	}
+	return parts
+}
+
+func (openAI) decodePart(d *decoder, v gjson.Result) chat.Part {
+	if v.Type == gjson.String {
+		return chat.Text(v.Str)
+	}
+	o := d.object(v)
+	p := chat.Part{Kind: chat.KindMedia}
+	switch kind := o.Take("type").Str; {
+	case kind == "text":
+		p = chat.Text(d.string(&o, "text"))
+	case kind == "image_url" && o.Get(kind).Get("url").Str != "":
+		d.inside(&o, kind, func(i *rawjson.Object) { p.Media = mediaAt(d.string(i, "url"), anyImage) })
+	case kind == "image_url" && o.Get(kind).Str != "": // as some compatible servers take it
+		p.Media = mediaAt(o.Get(kind).Str, anyImage)
+		o.Set(kind, placeholder)
+	case kind == "input_audio" && o.Get(kind).Get("data").Str != "":
+		d.inside(&o, kind, func(a *rawjson.Object) {
+			p.Media = &chat.Media{Type: "audio/" + d.string(a, "format"), Data: d.string(a, "data")}
+		})
+		o.Default(kind, "{}")
+	case kind == "file" && mediaAt(o.Get(kind).Get("file_data").Str, "").Data != "":
+		d.inside(&o, kind, func(f *rawjson.Object) { p.Media = mediaAt(d.string(f, "file_data"), "") })
+		o.Default(kind, "{}")
+	default:
+		return d.opaque(v)
+	}
+	if p.Media != nil && !isImage(p.Media) && !o.Has("input_audio") && !o.Has("file") {
+		o.Default("image_url", "{}")
+	}
+	p.Cache = d.value(&o, "cache_control")
+	p.Native = d.native(o)
+	return p
+}
+
+func (a openAI) decodeResponse(d *decoder, body gjson.Result) *chat.Response {
+	choice := body.Get("choices.0")
+	if !choice.Get("message").IsObject() {
+		d.fail(body, "no choice with a message")
+		return nil
+	}
+	usage := body.Get("usage")
+	cached := max(limit(usage.Get("prompt_tokens_details.cached_tokens")), limit(usage.Get("prompt_cache_hit_tokens")))
+	return &chat.Response{
+		Message:      a.decodeMessage(d, choice.Get("message")),
+		FinishReason: choice.Get("finish_reason").Str,
+		Usage: withCacheWrite(chat.InclusiveUsage(limit(usage.Get("prompt_tokens")), cached, limit(usage.Get("completion_tokens"))),
+			limit(usage.Get("prompt_tokens_details.cache_write_tokens"))),
+	}
+}
+
+// withCacheWrite moves the tokens that were written to the cache out of u.Input.
+func withCacheWrite(u chat.Usage, written int) chat.Usage {
+	u.CacheWrite = min(written, u.Input)
+	u.Input -= u.CacheWrite
+	return u
+}
+
+// freeForm returns the arguments that stand for a custom tool's input, which is any text.
+func freeForm(input string) string { return rawjson.Of("input", rawjson.Quote(input)).String() }
+
+// freeFormInput undoes freeForm. It takes arguments of another shape as the input itself.
+func freeFormInput(arguments string) string {
+	if input := gjson.Get(arguments, "input"); input.Type == gjson.String {
+		return rawjson.Quote(input.Str)
+	}
+	return rawjson.Quote(arguments)
+}
