@@ -1,0 +1,73 @@
+package textfile
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+)
+
+// A Value is one JSON value of a file.
+type Value struct {
+	JSON json.RawMessage
+	// Line is where the value starts, counting from 1, and Offset its place in the file's Text.
+	Line, Offset int
+}
+
+// Values returns the JSON values that follow each other in f: one for a JSON
+// file, and one a line for JSON Lines. If the file ends in the middle of a value
+// that is not the first, that one is left out and f gains a warning. An empty
+// file has no values. The error is an [*Error].
+func (f *File) Values() ([]Value, error) {
+	var values []Value
+	for at, line := 0, 1; ; {
+		start := len(f.Text) - len(bytes.TrimLeft(f.Text[at:], between))
+		if start == len(f.Text) {
+			return values, nil
+		}
+		line += bytes.Count(f.Text[at:start], []byte("\n"))
+		rest := bytes.TrimRight(f.Text[start:], between)
+		raw, err := firstValue(rest)
+		switch syntax, isSyntax := errors.AsType[*json.SyntaxError](err); {
+		case err == nil:
+		case len(values) > 0 && cutOff(rest):
+			f.warn(start, "the last line is cut off, and was left out")
+			return values, nil
+		case isSyntax:
+			return nil, f.syntaxError(start, start+int(syntax.Offset)-1, err, len(values) > 0)
+		default:
+			return nil, f.syntaxError(start, start+len(rest), errors.New("the file ends in the middle of a value"), len(values) > 0)
+		}
+		values = append(values, Value{raw, line, start})
+		at, line = start+len(raw), line+bytes.Count(raw, []byte("\n"))
+	}
+}
+
+// between is what may stand between values. Joining files leaves byte-order
+// marks there, a crash zeros, and DOS its end-of-file mark.
+const between = " \t\r\n\uFEFF\x00\x1a"
+
+func firstValue(text []byte) (json.RawMessage, error) {
+	if line, _, _ := bytes.Cut(text, []byte("\n")); json.Valid(line) {
+		return bytes.TrimRight(line, between), nil
+	}
+	var raw json.RawMessage
+	err := json.NewDecoder(bytes.NewReader(text)).Decode(&raw)
+	return raw, err
+}
+
+// cutOff reports whether text is one line that starts a value and does not finish it.
+func cutOff(text []byte) bool {
+	_, err := firstValue(bytes.TrimSuffix(text, []byte("\uFFFD")))
+	return errors.Is(err, io.ErrUnexpectedEOF) && bytes.IndexByte(text, '\n') < 0
+}
+
+// syntaxError reports the fault at offset, in the value that begins at start. In
+// JSON Lines, an unfinished line is noticed only on a later one, but is the cause.
+func (f *File) syntaxError(start, offset int, err error, lines bool) error {
+	if line, _, more := bytes.Cut(f.Text[start:], []byte("\n")); lines && more && len(line) > 1 && offset >= start+len(line) {
+		offset, err = start+len(line), errors.New("the line ends in the middle of a value")
+	}
+	return f.ErrorAt(offset, fmt.Errorf("invalid JSON: %w", err))
+}
