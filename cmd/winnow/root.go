@@ -17,7 +17,8 @@ func newRootCommand() *cobra.Command {
 	}
 	root.SetFlagErrorFunc(usageError)
 	root.AddCommand(
-	// One line for each command.
+		newReplayCommand(),
+		newCompressCommand(),
 	)
 	return root
 }

@@ -25,3 +25,5 @@ func printWarnings(cmd *cobra.Command, warnings ...string) {
 		fmt.Fprintln(cmd.ErrOrStderr(), "winnow: warning:", warning)
 	}
 }
+
+func printError(stderr io.Writer, err error) { fmt.Fprintln(stderr, "winnow:", err) }
