@@ -3,6 +3,7 @@ package replay
 import (
 	"fmt"
 	"io"
+	"path/filepath"
 	"slices"
 	"strings"
 	"unicode"
@@ -55,14 +56,29 @@ func (s Score) table() table {
 }
 
 func (r Result) runTable() table {
-	t := table{{"Conversation", "Calls", "History", "Compactions", "Relative cost", "Starved"}}
+	t := table{{"Conversation", "Calls", "History", "Compactions", "Winnow's cost", "Starved"}}
+	folder := r.folder()
 	for _, run := range r.Runs {
 		t = append(t, []string{
-			printable(run.Name), number(run.Calls), number(run.Strategies[Everything].Largest),
+			printable(run.Name[len(folder):]), number(run.Calls), number(run.Strategies[Everything].Largest),
 			number(run.Compactions), run.relativeCost(Winnow), run.starved(Winnow),
 		})
 	}
 	return t
+}
+
+// folder returns the folder that the names of all runs start with.
+func (r Result) folder() string {
+	var folder string
+	for i, run := range r.Runs {
+		if i == 0 {
+			folder, _ = filepath.Split(run.Name)
+		}
+		for !strings.HasPrefix(run.Name, folder) {
+			folder, _ = filepath.Split(folder[:len(folder)-1])
+		}
+	}
+	return folder
 }
 
 func (s Score) relativeCost(strategy Strategy) string {

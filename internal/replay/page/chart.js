@@ -31,7 +31,7 @@ function drawChart(svg, { series, top, budget, compactions = [], onPick }) {
     svg.append(across(value, "grid"), shape("text", { x: box.left - 7, y: y(value) + 4, "text-anchor": "end" }, short(value)));
   }
   for (const n of ticks(last + 1, width / 70)) {
-    svg.append(shape("text", { x: x(Math.max(n - 1, 0)), y: height - 5, "text-anchor": "middle" }, n || "call"));
+    svg.append(shape("text", { x: x(Math.max(n - 1, 0)), y: height - 5, "text-anchor": "middle" }, n || "call 1"));
   }
   if (budget) {
     svg.append(shape("polygon", { class: "area", points: `${x(0)},${y(0)} ${points(series.winnow)} ${x(last)},${y(0)}` }));

@@ -45,7 +45,7 @@ function showCursors() {
   for (const { id, series, moveCursor } of charts) {
     moveCursor(call);
     $(`${id}-legend`).replaceChildren(
-      ...strategies.map(({ name, label }) => element("span", `key ${name}`, `${label} `, element("b", "", short(series[name][call])))),
+      ...strategies.map(({ name, label }) => element("span", `key ${name}`, `${label} `, element("b", "", number(series[name][call])))),
     );
   }
 }
@@ -63,7 +63,7 @@ function stateAt(index) {
 }
 
 // messageRow returns a row that opens to the message's text.
-function messageRow(id, { place, size, action, reason }) {
+function messageRow(id, { place, size, action, reason, open = false }) {
   const message = run.messages[id];
   const summary = element(
     "summary",
@@ -75,6 +75,7 @@ function messageRow(id, { place, size, action, reason }) {
   if (reason) summary.append(element("span", "action", action), element("span", "reason", reason));
   const row = element("details", "", summary);
   row.addEventListener("toggle", () => row.append(element("pre", "", message.text)), { once: true });
+  row.open = open;
   return row;
 }
 
@@ -96,9 +97,10 @@ function showHistory(decisions) {
 }
 
 function showView(view) {
-  const places = new Map(run.history.slice(0, run.steps[call].messages).map((id, i) => [id, i + 1]));
-  const written = { action: "written", reason: "by Winnow: a digest, or a message in a shorter form" };
-  fill($("view"), view.map((id) => messageRow(id, places.has(id) ? { action: "kept" } : written)));
+  const history = new Set(run.history.slice(0, run.steps[call].messages));
+  const digest = run.steps[call].compaction && view.find((id) => !history.has(id) && run.messages[id].role === "user");
+  const written = (id) => ({ action: "written", reason: "by Winnow", open: id === digest });
+  fill($("view"), view.map((id) => messageRow(id, history.has(id) ? { action: "kept" } : written(id))));
   $("view-summary").textContent = `${number(view.length)} messages`;
 }
 
