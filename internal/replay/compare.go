@@ -103,6 +103,11 @@ func (c *Comparison) measure(p, last prompt, needs []string) Sent {
 	}
 	prices := c.run.Prices
 	sent.Cost = int(math.Round(prices.CacheRead*float64(sent.Cached) + prices.CacheWrite*float64(sent.Tokens-sent.Cached)))
-	sent.Missing = slices.DeleteFunc(slices.Clone(needs), c.catalog.reader(p.view))
+	sees := c.catalog.reader(p.view)
+	for _, need := range needs {
+		if !sees(need) {
+			sent.Missing = append(sent.Missing, need)
+		}
+	}
 	return sent
 }
