@@ -18,7 +18,7 @@ func NewResult(runs []Run) Result {
 	for _, run := range runs {
 		total.add(run.Score)
 	}
-	return Result{Total: total, Runs: runs}
+	return Result{Total: total, Runs: append([]Run{}, runs...)} // never null in JSON
 }
 
 // WriteJSON writes r as one line of JSON.

@@ -19,6 +19,10 @@ type table [][]string
 
 // WriteText writes r for people to read.
 func (r Result) WriteText(w io.Writer) error {
+	if len(r.Runs) == 0 {
+		_, err := fmt.Fprintln(w, "There is no call to replay.")
+		return err
+	}
 	var sections []string
 	if len(r.Runs) > 1 {
 		sections = append(sections, r.runTable().String())

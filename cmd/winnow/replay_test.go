@@ -1,0 +1,195 @@
+package main
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"golang.org/x/text/encoding/unicode"
+
+	"github.com/winnow/winnow/chat"
+	"github.com/winnow/winnow/internal/replay"
+	"github.com/winnow/winnow/tokens"
+	"github.com/winnow/winnow/wire"
+)
+
+// recordedRun returns an OpenAI request body with 21 replies and about 4,500 tokens.
+func recordedRun(t *testing.T, model string) string {
+	req := &chat.Request{Model: model, Messages: []chat.Message{chat.System("You fix bugs."), chat.User("Find the leak.")}}
+	for i := range 20 {
+		call := chat.ToolCall{ID: fmt.Sprint("c", i), Name: "read", Arguments: fmt.Sprintf(`{"path":"file%d.go"}`, i)}
+		req.Messages = append(req.Messages, chat.Assistant("", call), chat.Result(call, strings.Repeat(fmt.Sprintln("line of file", i), 35)))
+	}
+	req.Messages = append(req.Messages, chat.Assistant("It is in file3.go."))
+	body, err := wire.OpenAI.EncodeRequest(req)
+	require.NoError(t, err)
+	return string(body)
+}
+
+// inFolderWith runs the rest of the test in a new folder that holds files.
+func inFolderWith(t *testing.T, files map[string]string) {
+	t.Chdir(t.TempDir())
+	for name, content := range files {
+		require.NoError(t, os.MkdirAll(filepath.Dir(name), 0o700))
+		require.NoError(t, os.WriteFile(name, []byte(content), 0o600))
+	}
+}
+
+func inUTF16(t *testing.T, text string) string {
+	wide, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(text)
+	require.NoError(t, err)
+	return wide
+}
+
+func replayJSON(t *testing.T, stdin string, args ...string) replay.Result {
+	t.Helper()
+	stdout, _, err := runWinnow(t, stdin, append([]string{"replay", "--json"}, args...)...)
+	require.NoError(t, err)
+	var result replay.Result
+	require.NoError(t, json.Unmarshal([]byte(stdout), &result))
+	return result
+}
+
+func TestReplayPrintsATable(t *testing.T) {
+	stdout, stderr, err := runWinnow(t, recordedRun(t, ""), "replay", "--window", "2000")
+	require.NoError(t, err)
+	assert.Empty(t, stderr)
+	assert.Regexp(t, `^standard input: 21 calls, [1-9]\d* compactions, a budget of 1,750 tokens\n`, stdout)
+	for _, strategy := range []string{"Send everything", "Sliding window", "Mask old results", "Winnow"} {
+		assert.Regexp(t, `\n`+strategy+` +[\d,]+ `, stdout)
+	}
+}
+
+func TestReplayWritesOnlyViewsToStandardOutput(t *testing.T) {
+	stdout, _, err := runWinnow(t, recordedRun(t, ""), "replay", "--window", "2000", "--reserve", "0", "--views", "-", "-")
+	require.NoError(t, err)
+	lines := slices.Collect(strings.Lines(stdout))
+	require.Len(t, lines, 21)
+	for _, line := range lines {
+		view, err := wire.OpenAI.DecodeRequest([]byte(line))
+		require.NoError(t, err)
+		assert.NoError(t, chat.Validate(view.Messages))
+		assert.LessOrEqual(t, tokens.Request(tokens.O200k(), view), 2000)
+		assert.Equal(t, "recall", view.Tools[0].Name)
+	}
+}
+
+func TestReplayWritesFilesBesideTheTable(t *testing.T) {
+	inFolderWith(t, map[string]string{"run.json": recordedRun(t, "")})
+	for range 2 { // the second time, views.jsonl is in the folder
+		stdout, _, err := runWinnow(t, "", "replay", "--window", "2000", "--views", "views.jsonl", "--html", "page.html", ".")
+		require.NoError(t, err)
+		assert.Contains(t, stdout, "run.json: 21 calls")
+	}
+	views, err := os.ReadFile("views.jsonl")
+	require.NoError(t, err)
+	assert.Equal(t, 21, strings.Count(string(views), "\n"))
+	page, err := os.ReadFile("page.html")
+	require.NoError(t, err)
+	assert.Contains(t, string(page), "Find the leak.")
+}
+
+func TestReplayFindsTheBudgetAndThePrices(t *testing.T) {
+	for _, tt := range []struct {
+		flags, recorded string
+		budget          int
+		prices          replay.Prices
+	}{
+		{"--window 8000", "gpt-4o", 7000, defaultPrices},
+		{"--window 8000 --reserve 0", "", 8000, defaultPrices},
+		{"--window 8000 --reserve 500", "", 7500, defaultPrices},
+		{"--reserve 0", "gpt-4o-2024-08-06", 128_000, replay.Prices{CacheWrite: 1, CacheRead: 0.5}},
+		{"--reserve 0 --model openai/gpt-4", "gpt-4o", 8192, replay.Prices{CacheWrite: 1, CacheRead: 1}},
+		{"--window 8000 --model us.anthropic.claude-opus-5.5", "", 7000, replay.Prices{CacheWrite: 1.25, CacheRead: 0.05}},
+	} {
+		run := replayJSON(t, recordedRun(t, tt.recorded), strings.Fields(tt.flags)...).Runs[0]
+		assert.Equal(t, tt.budget, run.Budget, tt.flags)
+		assert.Equal(t, tt.prices, run.Prices, tt.flags)
+	}
+}
+
+func TestReplayReadsFoldersAndFilesAsPeopleSaveThem(t *testing.T) {
+	body := recordedRun(t, "")
+	inFolderWith(t, map[string]string{
+		"logs/a.json": body, "logs/deep/b.JSONL": "\uFEFF" + body + "\r\n\r\n", "c.txt": inUTF16(t, body),
+		"logs/notes.txt": "no", "logs/.cache/d.json": "no", "logs/._a.json": "no",
+	})
+	result := replayJSON(t, "", "--window", "2000", "logs", "c.txt")
+
+	var names []string
+	for _, run := range result.Runs {
+		names = append(names, filepath.ToSlash(run.Name))
+		assert.Equal(t, result.Runs[0].Score, run.Score)
+	}
+	assert.Equal(t, []string{"logs/a.json", "logs/deep/b.JSONL", "c.txt"}, names)
+	assert.Equal(t, 63, result.Total.Calls)
+}
+
+func TestReplayGoesOnPastABadFile(t *testing.T) {
+	inFolderWith(t, map[string]string{"a.json": "{\n  \"messages\": oops\n}\n", "b.json": recordedRun(t, "")})
+	stdout, stderr, err := runWinnow(t, "", "replay", "--window", "2000", ".")
+	require.EqualError(t, err, "1 of 2 files could not be replayed")
+	assert.Contains(t, stderr, "winnow: a.json:2:")
+	assert.Contains(t, stdout, "b.json: 21 calls")
+}
+
+func TestReplayWarnsOfATranscriptWithoutCalls(t *testing.T) {
+	stdout, stderr, err := runWinnow(t, `[{"role":"user","content":"hi"}]`, "replay", "--window", "2000")
+	require.NoError(t, err)
+	assert.Equal(t, "There is no call to replay.\n", stdout)
+	assert.Contains(t, stderr, "warning: standard input: no assistant message")
+}
+
+func TestReplayNamesWhatIsWrongAndHarmsNoFile(t *testing.T) {
+	files := map[string]string{"run.json": recordedRun(t, ""), "old.html": "kept", "empty/notes.txt": ""}
+	inFolderWith(t, files)
+	for args, want := range map[string]string{
+		"run.json":                                  "run.json: the transcript names no model whose window is known",
+		"--window 0 run.json":                       "--window is 0",
+		"--window 100 --reserve 100 run.json":       "less than the window of 100",
+		"--window 100 --reserve -1 run.json":        "must not be negative",
+		"--model hal-9000 run.json":                 `model "hal-9000" is not known`,
+		"--window 20 run.json":                      "run.json: call 1 of 21: ",
+		"--window 2000 empty":                       "empty: the folder has no .json",
+		"--window 2000 --views old.html gone.json":  "gone.json",
+		"--window 2000 --html old.html gone.json":   "gone.json",
+		"--window 2000 --html ./run.json run.json":  "run.json is a transcript",
+		"--window 2000 --views no/v.jsonl run.json": "v.jsonl",
+		"--window 2000 --json --views - run.json":   "--json takes standard output",
+		"--window 2000 --html - --views - run.json": "cannot write to the same place",
+	} {
+		stdout, _, err := runWinnow(t, "", strings.Fields("replay "+args)...)
+		assert.ErrorContains(t, err, want, args)
+		assert.Empty(t, stdout, args)
+	}
+	for name, want := range files {
+		content, err := os.ReadFile(name)
+		require.NoError(t, err)
+		assert.Equal(t, want, string(content))
+	}
+}
+
+func TestProgressAppearsAfterAWhileAndLeavesNoTrace(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var screen strings.Builder
+		p := newProgress(&screen, 2)
+		p.terminal = &screen
+		p.nextFile()
+		p.show(1, 9)
+		time.Sleep(progressInterval)
+		p.show(2, 9)
+		p.show(3, 9)
+		p.clear()
+
+		const line = "Replaying file 1 of 2, call 2 of 9"
+		assert.Equal(t, "\r"+line+"\r"+strings.Repeat(" ", len(line))+"\r", screen.String())
+	})
+}
