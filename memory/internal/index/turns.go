@@ -2,6 +2,7 @@ package index
 
 import (
 	"cmp"
+	"maps"
 	"math"
 	"slices"
 	"strings"
@@ -109,6 +110,9 @@ func (x *Turns) Remove(t Turn) {
 	}
 	x.dismiss(t.Speaker)
 }
+
+// Sessions returns the names of the sessions, in order.
+func (x *Turns) Sessions() []string { return slices.Sorted(maps.Keys(x.sessions)) }
 
 // Session returns the ids of a session's turns, in the order in which they were said.
 func (x *Turns) Session(name string) []string {

@@ -77,7 +77,7 @@ func Words(text string) []string {
 	var found []string
 	for it := words.FromString(norm.NFKC.String(text)); it.Next(); {
 		if isWord(it.Value()) {
-			found = append(found, lower(it.Value()))
+			found = append(found, strings.TrimSuffix(lower(it.Value()), "'s"))
 		}
 	}
 	return found

@@ -1,0 +1,191 @@
+// Package procedure turns runs of tool calls into the procedures that they have in common.
+package procedure
+
+import (
+	"encoding/json"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/winnow/winnow/chat"
+	"github.com/winnow/winnow/internal/outcome"
+)
+
+const (
+	// maxSteps keeps the opening of a long run. What follows is improvised, and never recurs.
+	maxSteps = 16
+	// maxValue is the longest argument that can be a constant of a procedure, in bytes.
+	maxValue     = 80
+	maxArguments = 16
+	maxLessons   = 8
+)
+
+// A Trace is what tools did in one run. It is stored.
+type Trace struct {
+	// Steps are the calls that worked, with loops rolled up. In a failed run the last is the call that did not.
+	Steps  []Step `json:"steps"`
+	Failed bool   `json:"failed,omitempty"`
+	// Calls counts the calls of each tool.
+	Calls   map[string]int `json:"calls"`
+	Lessons []Lesson       `json:"lessons,omitempty"`
+}
+
+// A Step is one or more calls of a tool.
+type Step struct {
+	Tool string `json:"tool"`
+	// Arguments holds compact JSON by name, or "" for a value that varied or was long.
+	Arguments map[string]string `json:"arguments,omitempty"`
+	// FromUser names the arguments whose values the user had said.
+	FromUser []string `json:"from_user,omitempty"`
+}
+
+// A Lesson is an error, and the tools that ran from then until the tool that had failed worked.
+type Lesson struct {
+	Tool  string   `json:"tool"`
+	Error string   `json:"error"`
+	Via   []string `json:"via,omitempty"`
+	// Changed names the arguments in which the call that worked differed.
+	Changed []string `json:"changed,omitempty"`
+}
+
+// Follow traces exchanges, which all have results. said is what the user had written.
+func Follow(exchanges []chat.Exchange, said string) Trace {
+	said = strings.ToLower(said)
+	t := Trace{Calls: map[string]int{}}
+	open := map[string]failure{}
+	for i, e := range exchanges {
+		t.Calls[e.Call.Name]++
+		line, failed := outcome.ResultFailure(e.Result)
+		if t.Failed = failed; failed {
+			open[e.Call.Name] = failure{i, line}
+		} else if f, ok := open[e.Call.Name]; ok {
+			t.learn(f.line, exchanges[f.at:i+1])
+			delete(open, e.Call.Name)
+		}
+		if !failed || i == len(exchanges)-1 {
+			t.add(stepOf(e.Call, said))
+		}
+	}
+	return t
+}
+
+type failure struct {
+	at   int
+	line string
+}
+
+// Tools returns the tool of each step.
+func (t Trace) Tools() []string {
+	tools := make([]string, len(t.Steps))
+	for i, s := range t.Steps {
+		tools[i] = s.Tool
+	}
+	return tools
+}
+
+// add appends a step, and folds the end of the trace onto what it repeats: a, b, a, b is a, b.
+func (t *Trace) add(step Step) {
+	if len(t.Steps) == maxSteps {
+		return
+	}
+	t.Steps = append(t.Steps, step)
+	tools, n := t.Tools(), len(t.Steps)
+	for size := 1; 2*size <= n; size++ {
+		if slices.Equal(tools[n-2*size:n-size], tools[n-size:]) {
+			for i, repeat := range t.Steps[n-size:] {
+				t.Steps[n-2*size+i].absorb(repeat)
+			}
+			t.Steps = t.Steps[:n-size]
+			return
+		}
+	}
+}
+
+// absorb generalises s to cover another call of its tool.
+func (s *Step) absorb(other Step) {
+	for _, name := range differences(s.Arguments, other.Arguments) {
+		s.Arguments[name] = ""
+	}
+}
+
+func differences(a, b map[string]string) []string {
+	var names []string
+	for _, arguments := range []map[string]string{a, b} {
+		for name := range arguments {
+			if a[name] != b[name] {
+				names = append(names, name)
+			}
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+// learn notes how the failure that opens exchanges was overcome by their end.
+func (t *Trace) learn(line string, exchanges []chat.Exchange) {
+	failed, worked := exchanges[0].Call, exchanges[len(exchanges)-1].Call
+	lesson := Lesson{Tool: failed.Name, Error: line, Changed: differences(arguments(failed), arguments(worked))}
+	for _, e := range exchanges[1 : len(exchanges)-1] {
+		if !slices.Contains(lesson.Via, e.Call.Name) {
+			lesson.Via = append(lesson.Via, e.Call.Name)
+		}
+	}
+	if len(t.Lessons) < maxLessons {
+		t.Lessons = append(t.Lessons, lesson)
+	}
+}
+
+func arguments(call *chat.ToolCall) map[string]string {
+	found := map[string]string{}
+	if parsed := gjson.Parse(call.Arguments); parsed.IsObject() {
+		parsed.ForEach(func(name, value gjson.Result) bool {
+			found[strings.Clone(name.Str)] = value.Raw
+			return len(found) < maxArguments
+		})
+	}
+	return found
+}
+
+func stepOf(call *chat.ToolCall, said string) Step {
+	step := Step{Tool: call.Name, Arguments: arguments(call)}
+	for name, raw := range step.Arguments {
+		step.Arguments[name] = ""
+		if len(raw) > maxValue || !json.Valid([]byte(raw)) {
+			continue
+		}
+		if mentions(said, strings.ToLower(gjson.Parse(raw).String())) {
+			step.FromUser = append(step.FromUser, name)
+		}
+		if !slices.ContainsFunc(outcome.NameWords(name), isCredential) {
+			step.Arguments[name] = strings.Clone(gjson.Get(raw, "@ugly").Raw)
+		}
+	}
+	slices.Sort(step.FromUser)
+	return step
+}
+
+func isCredential(word string) bool {
+	return slices.Contains([]string{"password", "secret", "token", "key", "authorization", "pin"}, word)
+}
+
+// mentions reports whether value stands in text as a whole, and is too long to do so by chance.
+func mentions(text, value string) bool {
+	const shortest = 2
+	inWord := func(b byte) bool {
+		return b < unicode.MaxASCII && (unicode.IsLetter(rune(b)) || unicode.IsDigit(rune(b)))
+	}
+	for from := 0; len(value) >= shortest; {
+		i := strings.Index(text[from:], value)
+		if i < 0 {
+			break
+		}
+		start, end := from+i, from+i+len(value)
+		if (start == 0 || !inWord(text[start-1])) && (end == len(text) || !inWord(text[end])) {
+			return true
+		}
+		from = start + 1
+	}
+	return false
+}

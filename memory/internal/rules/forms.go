@@ -1,0 +1,193 @@
+package rules
+
+import (
+	"regexp"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/winnow/winnow/memory/internal/terms"
+)
+
+// A form is one way of saying something about a subject.
+type form struct {
+	// pattern matches the predicate. Its last group is the object. If relation
+	// is empty, its first group is the relation.
+	pattern   *regexp.Regexp
+	relation  string
+	exclusive bool
+	denies    bool
+	// accepts, if set, must hold for the object.
+	accepts func(object string) bool
+}
+
+func predicate(pattern string) *regexp.Regexp { return regexp.MustCompile(`(?i)^` + pattern + `$`) }
+
+// forms are tried in order, on a predicate in which "am" and "are" read "is".
+var forms = []form{
+	{pattern: predicate(`(?:lives?|resides?|is (?:living|based|located)) in (.+)`), relation: "home", exclusive: true, accepts: isPlace},
+	{pattern: predicate(`(?:moved|relocated)(?: back| house)?(?: from .+?)? to (.+)`), relation: "home", exclusive: true, accepts: isName},
+	{pattern: predicate(`(?:is from|comes? from|grew up in) (.+)`), relation: "origin", exclusive: true, accepts: isName},
+	{pattern: predicate(`(?:works?|is working|started working|started a new job|got a (?:new )?job) (?:at|for) (.+)`), relation: "employer", exclusive: true, accepts: isPlace},
+	{pattern: predicate(`(?:quit|resigned from|left my job at|quit my job at) (.+)`), relation: "employer", exclusive: true, denies: true, accepts: isName},
+	{pattern: predicate(`(?:works?|is working) as (.+)`), relation: "occupation", exclusive: true},
+	{pattern: predicate(`(?:is|turned) (\d{1,3}) years old`), relation: "age", exclusive: true},
+	{pattern: predicate(`is (?:called|named) (.+)`), relation: "name", exclusive: true, accepts: isName},
+	{pattern: predicate(`is allergic to (.+)`), relation: "allergy"},
+	{pattern: predicate(`(?:is|became|went) (?:an? )?(vegetarian|vegan|pescatarian)\b.*`), relation: "diet", exclusive: true},
+	{pattern: predicate(`(?:is|got) (married|single|divorced|engaged|widowed)\b.*`), relation: "marital status", exclusive: true},
+	{pattern: predicate(`is (diabetic|left-handed|colou?r-?blind|dyslexic|deaf|retired|pregnant|(?:lactose|gluten)[ -](?:intolerant|free))`), relation: "is"},
+	{pattern: predicate(`(?:likes?|loves?|enjoys?|adores?|is (?:a (?:big |huge )?fan of|fond of)) (.+)`), relation: "likes"},
+	{pattern: predicate(`(?:hates?|dislikes?|detests?|can't stand) (.+)`), relation: "likes", denies: true},
+	{pattern: predicate(`prefers? (.+)`), relation: "prefers"},
+	{pattern: predicate(`is (an? .+)`), relation: "is", accepts: isLasting},
+	{pattern: predicate(`(?:have|has|owns?|adopted) ((?:an?|one|two|three|four|five|\d+) .+)`), relation: "has", accepts: isBelonging},
+	{pattern: predicate(`(?:switched|migrated)(?: from .+?)? to (.+)`), relation: "use", accepts: isName},
+	{pattern: predicate(`stopped using (.+)`), relation: "use", denies: true},
+	{pattern: predicate(`(use|speak|play|drive|eat|drink|teach|manage|lead|own|maintain|study|studie)(?:e?s)? (.+)`)},
+	{pattern: predicate(`(runs? on|depends? on|deploys? to|belongs? to|reports? to|works? (?:on|with|in)|is (?:written in|hosted (?:on|in)|owned by|part of|made by|headquartered in|married to)) (.+)`), accepts: isName},
+}
+
+const relatives = `wife husband partner girlfriend boyfriend mother mom mum father dad sister brother son daughter kid child children
+	friend colleague coworker boss manager doctor dentist neighbour neighbor dog cat team company`
+
+var (
+	relative = terms.SetOf(relatives)
+	// single holds the attributes that a person has one of at a time.
+	single = terms.SetOf(`name email address number id birthday age timezone zone city hometown job role title employer company occupation
+		editor ide shell os language username handle pronouns size budget wife husband partner boss manager doctor dentist car laptop phone airport`)
+	qualifier  = terms.SetOf("favourite preferred default main primary usual")
+	belongings = terms.SetOf(relatives + ` kids sons daughters sisters brothers dogs cats puppy kitten pet pets car bike house apartment flat garden degree phd allergy`)
+	fleeting   = terms.SetOf(`bit little lot tad mess problem issue question error bug idea idiot fool joke
+		good great nice bad big huge real total must way`)
+	pointers = terms.SetOf("it it's this that that's these those them you your him her his their how what when where which to there here so some all both any everything anything something")
+
+	subject = regexp.MustCompile(`^(?:(?P<self>(?i:i|we))\b|(?i:my|our) (?P<kin>(?i:` + strings.Join(strings.Fields(relatives), "|") + `))\b(?:,? (?P<named>\p{Lu}\pL+),?)?|` +
+		`(?P<other>\p{Lu}[\pL\d-]+(?: \p{Lu}[\pL\d-]+){0,2}))(?P<rest>[ '].+)$`)
+	attribute = regexp.MustCompile(`(?i)^(?:my|our) ((?:[\pL'-]+ ){0,3}?[\pL-]+)(?: is| are| (?:has )?changed to)(n't| not| no longer)? (?:now )?(.+)$`)
+	callMe    = predicate(`(?:please |you can |just )?call me (.+)`)
+	auxiliary = regexp.MustCompile(`(?i)^(?:'m|'re|'s| am| are| is)(n't)?\b`)
+	adverbs   = regexp.MustCompile(`(?i)^(is )?(?:(?:really|also|still|just|now|currently|recently|actually|absolutely|usually|always|mostly|mainly|only|finally|truly|originally|` +
+		`severely|do|does|don't|doesn't|not|never|no longer) )+`)
+	perfect = regexp.MustCompile(`(?i)^(?:'ve|'s| have| has)(?: just| now| recently)? (moved|relocated|switched|started|quit|stopped|adopted)\b`)
+	// aside begins what follows the object without being part of it.
+	aside = regexp.MustCompile(`(?i)(?:[,;(]| (?:now|anymore|any more|these days|nowadays|too|as well|a lot|very much|so much|recently|yesterday|last (?:week|month|year)|` +
+		`since|because|although|though|which|where|but)\b).*$`)
+	afterName = regexp.MustCompile(`(?i) (?:with|and|as|for|in|on|at|near|a|two|three|this|\d+) .*$`)
+)
+
+// match reads a clause as a statement, if it has a known form.
+func match(clause string) (Statement, bool) {
+	s, ok := matchPredicate(clause)
+	if !ok {
+		s, ok = matchAttribute(clause)
+	}
+	s.Text = clause
+	first, _, _ := strings.Cut(strings.ToLower(s.Object), " ")
+	return s, ok && first != "" && !pointers[first]
+}
+
+func matchPredicate(clause string) (Statement, bool) {
+	m := subject.FindStringSubmatch(clause)
+	if m == nil {
+		return Statement{}, false
+	}
+	self, kin, named, other := m[1] != "", m[2], m[3], m[4]
+	rest, negated := plainPredicate(m[5])
+	for _, f := range forms {
+		groups := f.pattern.FindStringSubmatch(rest)
+		if groups == nil {
+			continue
+		}
+		s := Statement{Relation: f.relation, Object: aside.ReplaceAllString(groups[len(groups)-1], ""), Negated: negated != f.denies, Exclusive: f.exclusive}
+		if f.relation == "" {
+			s.Relation = strings.ToLower(groups[1])
+		}
+		if f.exclusive && f.relation != "occupation" {
+			s.Object = afterName.ReplaceAllString(s.Object, "")
+		}
+		// Any capitalised word may open a sentence, so it takes a second name to make it a subject.
+		if f.accepts != nil && !f.accepts(s.Object) || other != "" && (notNames[strings.ToLower(other)] || !isName(s.Object)) {
+			return Statement{}, false
+		}
+		if !self {
+			s.Relation += " of " + strings.ToLower(strings.TrimSpace(kin+" "+named+other))
+			// One may have several sisters, who need not live together.
+			s.Exclusive = s.Exclusive && (named+other != "" || single[strings.ToLower(kin)])
+		}
+		return s, true
+	}
+	return Statement{}, false
+}
+
+var notNames = terms.SetOf(`he she it they you this that these those there who what which everyone everybody someone nobody people
+	please just now then also always never don't do let's only first next`)
+
+// plainPredicate takes contractions, adverbs and negation out of what follows a subject.
+func plainPredicate(rest string) (plain string, negated bool) {
+	rest = perfect.ReplaceAllString(rest, " $1")
+	if verb := auxiliary.FindString(rest); verb != "" {
+		rest, negated = "is"+rest[len(verb):], strings.HasSuffix(verb, "n't")
+	}
+	rest = strings.TrimSpace(rest)
+	if m := adverbs.FindStringSubmatch(rest); m != nil {
+		rest, negated = m[1]+rest[len(m[0]):], negated || Negated(m[0])
+	}
+	return rest, negated
+}
+
+// matchAttribute reads "my X is Y".
+func matchAttribute(clause string) (Statement, bool) {
+	if m := callMe.FindStringSubmatch(clause); m != nil {
+		return Statement{Relation: "name", Object: m[1], Exclusive: true}, isName(m[1])
+	}
+	m := attribute.FindStringSubmatch(strings.Replace(clause, "y name's ", "y name is ", 1))
+	if m == nil {
+		return Statement{}, false
+	}
+	name := strings.Fields(attributeSpelling.Replace(strings.ToLower(m[1]) + " "))
+	if len(name) == 0 {
+		return Statement{}, false
+	}
+	head := name[len(name)-1]
+	s := Statement{Relation: strings.Join(name, " "), Object: aside.ReplaceAllString(m[3], ""), Negated: m[2] != ""}
+	if same, ok := synonyms[s.Relation]; ok {
+		s.Relation = same
+	}
+	if s.Relation == "name" {
+		s.Object = afterName.ReplaceAllString(s.Object, "")
+	}
+	// "My laptop is slow" does not say which laptop it is.
+	identifies := isName(s.Object) || strings.ContainsAny(s.Object, "0123456789@/_") || len(name) == 1 && tools[head] && !strings.Contains(s.Object, " ") && !states[s.Object]
+	s.Exclusive = qualifier[name[0]] || single[head] && (identifies || head == "name" || head == "pronouns")
+	return s, s.Exclusive || isName(s.Object) && !fleeting[head] || relative[head] && len(name) == 1 && strings.HasPrefix(s.Object, "a ") && isLasting(s.Object)
+}
+
+var (
+	attributeSpelling = strings.NewReplacer("favorite ", "favourite ", "color ", "colour ", "new ", "", "current ", "", "e-mail ", "email ", "email address ", "email ", "time zone ", "timezone ")
+	synonyms          = map[string]string{"city": "home", "home city": "home", "company": "employer", "job": "occupation", "job title": "occupation", "hometown": "origin"}
+	// tools are the attributes whose values are often typed in lower case, and states are what else may be said of them.
+	tools  = terms.SetOf("editor ide shell os username handle")
+	states = terms.SetOf("slow frozen crashing open closed fine wrong missing taken old outdated")
+)
+
+// isName reports whether object begins with a proper name.
+func isName(object string) bool {
+	first, _ := utf8.DecodeRuneInString(strings.TrimPrefix(object, "the "))
+	return unicode.IsUpper(first)
+}
+
+// isPlace also takes a name typed in lower case, but not "a flat" or "fear".
+func isPlace(object string) bool {
+	return isName(object) || len(strings.Fields(object)) <= 2 && !hasAny(object, notPlaces)
+}
+
+var notPlaces = terms.SetOf("a an the my fear hope denial peace night home times free fun hours")
+
+func isLasting(object string) bool { return !hasAny(object, fleeting) }
+
+// isBelonging tells "a cat" from "a question" by a noun near the start.
+func isBelonging(object string) bool {
+	opening := strings.Fields(object)
+	return hasAny(strings.Join(opening[:min(len(opening), 4)], " "), belongings) && isLasting(object)
+}

@@ -1,0 +1,106 @@
+package rules
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"github.com/winnow/winnow/memory/internal/terms"
+)
+
+// show writes "=" for a relation with one object at a time, ":" for others, and "!" for a negation.
+func show(statements ...Statement) string {
+	var shown []string
+	for _, s := range statements {
+		sign := ":"
+		if s.Exclusive {
+			sign = "="
+		}
+		if s.Negated {
+			sign += "!"
+		}
+		shown = append(shown, s.Relation+sign+s.Object)
+	}
+	return strings.Join(shown, " | ")
+}
+
+func TestStatementsBecomeFacts(t *testing.T) {
+	for text, want := range map[string]string{
+		"I live in Lisbon": "home=Lisbon",
+		"i live in lisbon": "home=lisbon",
+		"Actually, I’ve just moved to Porto with my wife.":   "home=Porto",
+		"I moved from Lisbon to Porto last month!":           "home=Porto",
+		"I no longer live in Lisbon.":                        "home=!Lisbon",
+		"I don't live in Lisbon anymore, I moved to Porto":   "home=!Lisbon | home=Porto",
+		"Hi, my name is Ana and I work at Acme as a chemist": "name=Ana | employer=Acme",
+		"I'm vegetarian, can you suggest a dinner?":          "diet=vegetarian",
+		"I'm allergic to peanuts. What can I eat?":           "allergy:peanuts",
+		"I am a nurse":     "is:a nurse",
+		"I'm 34 years old": "age=34",
+		"I really love green tea, but I hate coffee":     "likes:green tea | likes:!coffee",
+		"I do not like green tea":                        "likes:!green tea",
+		"I prefer window seats":                          "prefers:window seats",
+		"My favorite color is teal":                      "favourite colour=teal",
+		"Sure, my user ID is ana_77.":                    "user id=ana_77",
+		"My editor is vim":                               "editor=vim",
+		"My dog's name is Rex":                           "dog's name=Rex",
+		"I have two cats":                                "has:two cats",
+		"We use PostgreSQL 16":                           "use:PostgreSQL 16",
+		"My sister Rita works at Globex":                 "employer of sister rita=Globex",
+		"My sister lives in Faro":                        "home of sister:Faro",
+		"Globex is based in Oslo":                        "home of globex=Oslo",
+		"Please remember that deploys freeze on Fridays": ":deploys freeze on Fridays",
+		"Remember I live in Faro":                        "home=Faro",
+		"Please keep your answers short":                 "style:length=short",
+		"I prefer detailed answers":                      "style:length=long",
+		"Always answer in Portuguese":                    "style:language=Portuguese",
+		"Don't use emojis":                               "style:emoji=!emoji",
+		"From now on, use bullet points":                 "style:format=bullet",
+	} {
+		assert.Equal(t, want, show(Extract(text)...), text)
+	}
+}
+
+func TestAllElseDoesNot(t *testing.T) {
+	for _, text := range []string{
+		"Where do I live?", "I live in Lisbon?", "If I win, I live in Monaco", "Maybe I like jazz", "I wish I lived in Rome",
+		"She said hello and I live in Paris", "Translate this. I live in Paris.", "Here is the email:\nI work at Initech.",
+		"> I live in Paris", "```\nI live in Paris\n```", "I have a question", "I have a problem with my car", "I'm a bit tired",
+		"I love it!", "I'd like to book a flight", "I like that", "My build is failing", "My laptop is slow", "My question is Why",
+		"The build passed", "I'm in Berlin today", "I moved to the next step", "I don't have the reservation ID handy",
+		"My password is Hunter2", "My card number is 4111 1111 1111 1111", "Remember that my API key is abc",
+		"Make this paragraph shorter", "Write a long story", "Always check the table first", "Please use Python", "It uses Redis", "Remember when we met?",
+	} {
+		assert.Empty(t, show(Extract(text)...), text)
+	}
+}
+
+func TestParseTakesTheUserForTheSpeaker(t *testing.T) {
+	for text, want := range map[string]string{
+		"The user lives in Porto.":         "home=Porto",
+		"User's name is Ana":               "name=Ana",
+		"The user is vegan":                "diet=vegan",
+		"The user does not like tea":       "likes:!tea",
+		"Users of the API must not log in": ":!Users of the API must not log in",
+	} {
+		assert.Equal(t, want, show(Parse(text)), text)
+	}
+}
+
+func TestGistKeepsSmallWordsThatMatter(t *testing.T) {
+	a, _ := terms.New("")
+	assert.Equal(t, Gist(a, "The deploys are really slow."), Gist(a, "deploy is not slow"))
+	assert.NotEqual(t, Gist(a, "dark mode on"), Gist(a, "dark mode off"))
+	assert.NotEqual(t, Gist(a, "C++"), Gist(a, "C#"))
+}
+
+func FuzzExtract(f *testing.F) {
+	f.Add("Hi, my new name is İİ and I'm not a fan of tea; remember: always be İ brief")
+	f.Fuzz(func(t *testing.T, text string) {
+		for _, s := range Extract(text) {
+			assert.NotEmpty(t, s.Text)
+		}
+		assert.Equal(t, text, Parse(text).Text)
+	})
+}

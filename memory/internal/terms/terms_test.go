@@ -1,0 +1,73 @@
+package terms
+
+import (
+	"strings"
+	"testing"
+	"unicode/utf8"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+func TestTerms(t *testing.T) {
+	for _, tt := range []struct{ name, language, text, want string }{
+		{"stems, without stop words", "", "The cats were running", "cat run"},
+		{"irregular forms", "en", "She bought shoes for the children", "buy shoe child"},
+		{"possessives and curly apostrophes", "", "Ana’s dog, I’m told", "ana dog tell"},
+		{"camel case", "", "parseHTTPResponse", "parsehttprespons pars http respons"},
+		{"a plural acronym is one word", "", "APIs", "api"},
+		{"snake case and dots", "", "user_id config.yaml", "user_id user id config.yaml config yaml"},
+		{"numbers stay whole", "", "3.14", "3.14"},
+		{"accents and widths", "", "Café ＡＢＣ", "cafe abc"},
+		{"Chinese", "", "我的猫在北京", "猫 的猫 猫在 北 在北 京 北京"},
+		{"Japanese beside Latin", "", "Goのテスト", "go のテ テス スト"},
+		{"base64 is left out", "", "key " + strings.Repeat("QUJD", 100), "key"},
+		{"German", "German", "die Häuser", "haus"},
+		{"French elision", "fr", "l'avion", "avion"},
+		{"no stemming", "none", "the cats", "the cats"},
+	} {
+		t.Run(tt.name, func(t *testing.T) {
+			a, err := New(tt.language)
+			require.NoError(t, err)
+			assert.Equal(t, tt.want, strings.Join(a.Terms(tt.text), " "))
+		})
+	}
+}
+
+func TestAnUnknownLanguageListsTheKnownOnes(t *testing.T) {
+	_, err := New("klingon")
+	assert.ErrorContains(t, err, `unknown language "klingon": use one of arabic, danish`)
+}
+
+func TestLine(t *testing.T) {
+	assert.Equal(t, "a b c", Line(" a\n b\tc ", 5))
+	assert.Equal(t, "one two…", Line("one two three", 9))
+	assert.Equal(t, "日本…", Line("日本語", 8))
+}
+
+func TestAnExcerptStartsWhereTheQueryMatches(t *testing.T) {
+	a, _ := New("")
+	text := strings.Repeat("Some filler here. ", 20) + "Try the blue kayak. It is cheap."
+	assert.Equal(t, "…Try the blue kayak. It is cheap.", a.Excerpt(text, a.Set("kayaks"), 60))
+}
+
+func TestMentionsNeedsWholeWordsInARow(t *testing.T) {
+	assert.True(t, Mentions("New York's parks", "new york"))
+	assert.False(t, Mentions("my team", "tea"))
+	assert.False(t, Mentions("anything", "?"))
+}
+
+func FuzzTerms(f *testing.F) {
+	f.Add("getUser_id l'été 東京タワー \xff 's", 7)
+	f.Fuzz(func(t *testing.T, text string, limit int) {
+		for name := range languages {
+			a, _ := New(name)
+			assert.NotContains(t, a.Terms(text), "")
+		}
+		if limit >= 0 && limit < 1000 && utf8.ValidString(text) {
+			line := Line(text, limit)
+			assert.True(t, utf8.ValidString(line))
+			assert.LessOrEqual(t, len(line), limit+len(ellipsis))
+		}
+	})
+}
