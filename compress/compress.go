@@ -47,7 +47,10 @@ func Compress(text string, opts Options) Result {
 	result := shrink(bare, opts, budget)
 	if result.Text == bare && opts.Hint != "" {
 		// No marker took the hint, so a note has to.
-		result = shrink(blob.Replace(text, runs, opts.Hint), opts, budget)
+		hinted := blob.Replace(text, runs, opts.Hint)
+		if shrink(hinted, opts, budget).Text == hinted {
+			result.Text = hinted
+		}
 	}
 	result.Images = blob.Images(runs)
 	return result
@@ -55,7 +58,7 @@ func Compress(text string, opts Options) Result {
 
 func shrink(text string, opts Options, budget fit.Budget) Result {
 	doc := jsontree.Find(text)
-	dump, isScreen := findScreen(text, doc, opts)
+	dump, isScreen := findScreen(text, doc, opts, 0)
 	if !isScreen {
 		return shrinkData(text, doc, opts, budget)
 	}

@@ -3,15 +3,21 @@ package compress
 import (
 	"strings"
 
+	"github.com/winnow/winnow/compress/internal/element"
 	"github.com/winnow/winnow/compress/internal/fit"
+	"github.com/winnow/winnow/compress/internal/htmltree"
 	"github.com/winnow/winnow/compress/internal/jsontree"
 	"github.com/winnow/winnow/compress/internal/screen"
 	"github.com/winnow/winnow/compress/internal/texttree"
 )
 
-// findScreen looks for a dump in text, whose JSON, if it has any, is doc.
-func findScreen(text string, doc *jsontree.Document, opts Options) (screen.Dump, bool) {
-	if opts.Screens == NoScreens || len(text) > screen.MaxBytes {
+// stringDepth is how many times over a dump may be wrapped in a JSON string.
+const stringDepth = 2
+
+// findScreen looks for a dump in text, whose JSON, if it has any, is doc. The text
+// was itself taken out of depth strings.
+func findScreen(text string, doc *jsontree.Document, opts Options, depth int) (screen.Dump, bool) {
+	if opts.Screens == NoScreens || len(text) > screen.MaxBytes || depth > stringDepth {
 		return screen.Dump{}, false
 	}
 	for _, p := range opts.Parsers {
@@ -21,27 +27,33 @@ func findScreen(text string, doc *jsontree.Document, opts Options) (screen.Dump,
 	}
 	force := opts.Screens == ForceScreens
 	if doc != nil {
-		return screen.Dump{}, false
+		return element.ParseJSON(doc, force, func(s string) (screen.Dump, bool) {
+			return findScreen(s, jsontree.Find(s), opts, depth+1)
+		})
 	}
-	return texttree.Parse(text, force)
+	if dump, ok := texttree.Parse(text, force); ok {
+		return dump, true
+	}
+	// HTML could pass for XML on little evidence, so it is tried in between.
+	if dump, ok := element.ParseXML(text, false); ok || !force {
+		return dump, ok
+	}
+	if dump, ok := htmltree.Parse(text); ok {
+		return dump, true
+	}
+	return element.ParseXML(text, true)
 }
 
-// outline renders a dump that was found in text. It reports false if no outline
-// is smaller than text.
+// outline renders a dump that was found in text. It reports false if that saves nothing.
 func outline(text string, dump screen.Dump, opts Options, budget fit.Budget) (Result, bool) {
 	style := fit.Prose
 	if opts.KeepEnds {
 		style = fit.Message
 		keepEnds(text, &dump)
 	}
-	unbounded := budget
-	unbounded.Bytes = 0 // an outline that is too long is given up, not cut
-	out, cut, ok := screen.Render(dump, screen.Limits(opts.Limits), style, unbounded)
-	if !ok {
-		// Not even the header fits. The marker takes over the hint.
-		out = fit.Text(strings.Replace(out, "; "+opts.Hint+"]", "]", 1), style, budget)
-	}
-	return Result{Text: out, Format: dump.Format, Cut: cut}, len(out) < len(text)
+	budget.Bytes = len(text)
+	out, cut := screen.Render(dump, screen.Limits(opts.Limits), style, budget)
+	return Result{Text: out, Format: dump.Format, Cut: cut}, out != "" || cut
 }
 
 // keepEnds adds to a dump's surroundings those of text's first and last lines that

@@ -61,7 +61,7 @@ func (n *Node) write(out *strings.Builder, brief bool) {
 }
 
 func (n *Node) showsPosition() bool {
-	return n.Bounds != image.Rectangle{} && (n.Control || len(n.Children) == 0)
+	return n.Bounds != image.Rectangle{} && (n.Control || n.Name != "" || len(n.Children) == 0)
 }
 
 // hasBriefForm reports whether the brief line lacks anything.

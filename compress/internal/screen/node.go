@@ -50,6 +50,7 @@ const (
 	Clickable  = "clickable"
 	Focused    = "focused"
 	Scrollable = "scrollable"
+	filled     = "filled" // of a password field
 )
 
 // Is reports whether the node has the state.

@@ -1,6 +1,7 @@
 package screen
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/winnow/winnow/compress/internal/fit"
@@ -19,6 +20,7 @@ type outline struct {
 	dump    Dump
 	limits  Limits
 	lines   []line
+	terse   bool // there is no room for the header
 	trimmed bool // a limit took actions off a node
 }
 
@@ -38,26 +40,38 @@ const (
 	full
 )
 
+// minSaving is how many bytes an outline must save to be worth the change of form.
+const minSaving = 32
+
 // Render returns the outline of d between the text that stood around it, and
-// whether anything was left out. The text around is cut in the given style. If b
-// holds not even an empty outline, Render returns the whole one and ok is false.
-// It changes d's nodes.
-func Render(d Dump, limits Limits, around fit.Style, b fit.Budget) (text string, cut, ok bool) {
+// whether anything was left out. The text around is cut in the given style. It
+// returns "" if the outline would save nothing on b.Bytes, unless it hides a
+// password. It changes d's nodes.
+func Render(d Dump, limits Limits, around fit.Style, b fit.Budget) (text string, cut bool) {
 	o := newOutline(d, limits)
 	steps := o.steps()
 	whole := o.render(steps, b.Hint)
 	cut = o.trimmed || o.shortfall(o.forms(steps)) != ""
+	if len(whole) > b.Bytes-minSaving {
+		if !slices.ContainsFunc(o.lines, func(l line) bool { return l.Is(filled) }) {
+			return "", false
+		}
+		if o.terse = len(whole) > b.Bytes; o.terse {
+			whole = o.render(steps, "")
+		}
+	}
 	if b.Holds(whole) {
-		return whole, cut, true
+		return whole, cut
 	}
-	if b.Tokens > 0 {
-		o.fitSurroundings(whole, around, b)
+	o.fitSurroundings(whole, around, b)
+	if text, ok := b.Largest(0, len(steps), func(n int) string { return o.render(steps[:n], b.Hint) }); ok {
+		return text, true
 	}
-	text, ok = b.Largest(0, len(steps), func(n int) string { return o.render(steps[:n], b.Hint) })
-	if !ok {
-		return whole, true, false
+	o.dump, o.terse = d, true
+	if text = o.render(steps, ""); !b.Holds(text) {
+		text = fit.Text(text, around, b)
 	}
-	return text, true, true
+	return text, true
 }
 
 func newOutline(d Dump, limits Limits) *outline {
@@ -119,11 +133,16 @@ func (o *outline) forms(steps []step) []form {
 func (o *outline) render(steps []step, hint string) string {
 	forms := o.forms(steps)
 	var out strings.Builder
-	out.WriteString(o.dump.Before)
-	if out.Len() > 0 && !strings.HasSuffix(o.dump.Before, "\n") {
-		out.WriteByte('\n')
+	out.WriteString(strings.TrimSuffix(o.dump.Before, "\n"))
+	newLine := func() {
+		if out.Len() > 0 {
+			out.WriteByte('\n')
+		}
 	}
-	out.WriteString(o.header(forms, hint))
+	if !o.terse {
+		newLine()
+		out.WriteString(o.header(forms, hint))
+	}
 	deepest := maxIndent
 	if o.limits.Depth > 0 {
 		deepest = min(deepest, o.limits.Depth)
@@ -136,7 +155,7 @@ func (o *outline) render(steps []step, hint string) string {
 		if forms[i] == omitted {
 			continue
 		}
-		out.WriteByte('\n')
+		newLine()
 		for depth := 0; depth < min(below[i], deepest) && !l.Verbatim; depth++ {
 			out.WriteByte(' ')
 		}
@@ -144,7 +163,7 @@ func (o *outline) render(steps []step, hint string) string {
 		below[i]++
 	}
 	if o.dump.After != "" && !strings.HasPrefix(o.dump.After, "\n") {
-		out.WriteByte('\n')
+		newLine()
 	}
 	out.WriteString(o.dump.After)
 	return out.String()

@@ -81,6 +81,9 @@ func IsRole(role string) bool {
 	return known
 }
 
+// IsControl reports whether role is that of a control.
+func IsControl(role string) bool { return kindOf(role) == control || kindOf(role) == field }
+
 // IsField reports whether role is that of a control that holds text.
 func IsField(role string) bool { return kindOf(role) == field }
 

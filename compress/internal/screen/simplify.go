@@ -30,8 +30,9 @@ func simplify(out []*Node, n *Node, inControl bool) []*Node {
 		children = simplify(children, child, inControl || n.isTarget())
 	}
 	n.Children = children
-	if inControl && !n.Control {
-		n.Bounds = image.Rectangle{} // the control's will do
+	if inControl && !n.Control { // the control's position and state will do
+		n.Bounds = image.Rectangle{}
+		n.States = slices.DeleteFunc(n.States, func(state string) bool { return state == "disabled" })
 	}
 	n.dropRepeats()
 	if n.kind == row && n.Name == "" {
@@ -40,8 +41,17 @@ func simplify(out []*Node, n *Node, inControl bool) []*Node {
 		n.Children = joinTexts(n.Children, n.kind)
 	}
 	n.adoptLabel()
-	if n.hasContent() || n.isStructure(inControl) {
+	if n.hasContent() {
 		return append(out, n)
+	}
+	if n.isStructure(inControl) {
+		if n.kind != picture && n.kind != widget {
+			n.Ref = "" // nobody acts on it
+		}
+		return append(out, n)
+	}
+	if len(n.Children) == 1 && n.Children[0].isText() && n.Children[0].Ref == "" && !inControl {
+		n.Children[0].Ref = n.Ref // the only way to click that text
 	}
 	return append(out, n.Children...)
 }
@@ -82,13 +92,13 @@ func isDivider(name string) bool { return name == "|" || name == "·" || name ==
 
 // hideValue removes what a password field holds, which some formats give as a child.
 func (n *Node) hideValue() {
-	filled := n.Value != ""
+	holds := n.Value != "" && n.Value != n.Name // Android gives an empty field's hint as its text
 	n.Value = ""
 	var strip func(*Node)
 	strip = func(parent *Node) {
 		for _, child := range parent.Children {
 			if k := kindOf(child.Role); k.mute() && !child.Verbatim && !namesSecret(child.Name) {
-				filled = filled || child.Name != ""
+				holds = holds || child.Name != ""
 				child.Name, child.Detail, child.Value = "", "", ""
 				strip(child)
 			}
@@ -96,8 +106,8 @@ func (n *Node) hideValue() {
 	}
 	strip(n)
 	n.Mark("password")
-	if filled {
-		n.Mark("filled")
+	if holds {
+		n.Mark(filled)
 	}
 }
 
@@ -119,8 +129,7 @@ func (n *Node) hasContent() bool {
 		})
 }
 
-// isStructure reports whether a node without content still tells the reader
-// something. If nobody would act on it, it loses its ref.
+// isStructure reports whether a node without content still tells the reader something.
 func (n *Node) isStructure(inControl bool) bool {
 	switch n.kind {
 	case picture:
@@ -128,13 +137,10 @@ func (n *Node) isStructure(inControl bool) bool {
 	case widget:
 		return len(n.Children) > 0
 	case heading:
-		n.Ref = ""
 		return len(n.Children) > 0
 	case cell:
-		n.Ref = ""
 		return len(n.Children) != 1 // an empty one keeps the columns in step
 	case region, row:
-		n.Ref = ""
 		return len(n.Children) > 1
 	}
 	return false

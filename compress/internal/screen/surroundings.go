@@ -11,26 +11,31 @@ const convincingBytes = 4096
 // IsQuoted reports whether a dump of size bytes is only quoted by its
 // surroundings: in a string of a source file, or as an example in a longer text.
 func (d Dump) IsQuoted(size int) bool {
+	return d.InSource() || size < convincingBytes && size < len(d.Before)+len(d.After) && !d.isAnnounced()
+}
+
+// InSource reports whether the text before the dump opens a multi-line string.
+func (d Dump) InSource() bool {
 	before := strings.TrimRight(d.Before, " \t\r\n")
 	lastLine := before[strings.LastIndexByte(before, '\n')+1:]
 	for _, opener := range []string{"`", `"""`, "'''", `"""\`, `r#"`, `R"(`, `@"`, ": |", ": |-"} {
-		if strings.HasSuffix(lastLine, opener) && !strings.HasPrefix(strings.TrimSpace(lastLine), "```") {
-			return true
+		if strings.HasSuffix(lastLine, opener) {
+			return !strings.HasPrefix(strings.TrimSpace(lastLine), "```")
 		}
 	}
-	return size < convincingBytes && size < len(d.Before)+len(d.After) && !d.IsAnnounced()
+	return false
 }
 
-// IsAnnounced reports whether a browser tool's own heading stands before the dump.
-func (d Dump) IsAnnounced() bool {
+// isAnnounced reports whether a browser tool's own heading stands before the dump.
+func (d Dump) isAnnounced() bool {
 	const reach = 200
 	before := d.Before[max(0, len(d.Before)-reach):]
-	for _, heading := range []string{"- Page Snapshot", "### Snapshot\n", "## Latest page snapshot", "[Start of page]", "(current): ", "OBSERVATION:\n"} {
+	for _, heading := range []string{"- Page Snapshot", "### Snapshot\n", "## Latest page snapshot", "[Start of page]", "(current): "} {
 		if strings.Contains(before, heading) {
 			return true
 		}
 	}
-	return false
+	return len(d.Nodes) > 0 && IsPage(d.Nodes[0].Role)
 }
 
 // Identify fills in the title and the URL, from the page's own node or else from

@@ -1,0 +1,184 @@
+// Package element reads the screen formats whose nodes are sets of attributes:
+// the XML of mobile and desktop drivers, and JSON trees and lists. They spell the
+// same few attributes in many ways, so one table serves them all.
+package element
+
+import (
+	"image"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/winnow/winnow/compress/internal/screen"
+)
+
+// An element collects one node's attributes, which come in any order.
+type element struct {
+	node                     screen.Node
+	text, label, title, name string
+	details                  []string
+	class, subrole           string
+	roleDescription          string // which macOS also gives as the description of what has none
+	classIsType              bool   // the key was "type", which all kinds of data have
+	box                      box
+	hidden                   bool
+	checkable, checked       bool
+	editable                 bool
+	native                   bool // it has an attribute that only UI drivers report
+	stateful                 bool // it has a state that other data may have too, such as "enabled"
+}
+
+// set records an attribute. It ignores those that it does not know.
+func (e *element) set(key, value string) {
+	a := attributeOf(key)
+	e.native = e.native || a.native
+	if a.set != nil && value != "" {
+		a.set(e, value)
+	}
+}
+
+// role returns the element's role without its package or its platform's prefix.
+func (e *element) role() string {
+	role := e.node.Role
+	if role == "" {
+		role = e.class
+	}
+	if !strings.Contains(role, " ") {
+		role = role[strings.LastIndexAny(role, ".$")+1:]
+	}
+	return strings.TrimPrefix(role, "XCUIElementType")
+}
+
+// isLabelled reports whether the element has anything by which a node is known.
+func (e *element) isLabelled() bool {
+	return e.text != "" || e.label != "" || e.title != "" || e.name != "" || e.class != "" || e.node.Role != ""
+}
+
+// isConvincing reports whether only a screen would have this element. Drawings,
+// dashboards and scanned pages also have things with a text and a position.
+func (e *element) isConvincing() bool {
+	_, placed := e.box.rectangle()
+	toolkit := e.node.Role + e.class
+	switch {
+	case strings.HasPrefix(toolkit, "android.") || strings.HasPrefix(toolkit, "XCUIElementType") || strings.HasPrefix(toolkit, "AX"):
+		return placed || e.native || e.stateful
+	case screen.IsRole(e.role()) && !e.classIsType:
+		return placed && (e.node.Role != "" || e.stateful) || e.native || e.node.Role != "" && e.node.Ref != ""
+	}
+	return placed && e.native
+}
+
+// finish returns the node. That of a hidden element is empty, since the children
+// of one may still be visible.
+func (e *element) finish() *screen.Node {
+	if e.hidden {
+		return &screen.Node{}
+	}
+	n := e.node
+	n.Role = e.role()
+	n.Bounds, _ = e.box.rectangle()
+	n.Password = n.Password || strings.Contains(n.Role, "Secure") || strings.Contains(e.subrole, "Secure") || strings.EqualFold(n.Role, "password-text")
+	if e.editable && !screen.IsField(n.Role) {
+		n.Mark("editable")
+		n.Control = true
+	}
+	if (e.editable || n.Password || screen.IsField(n.Role)) && n.Value == "" {
+		n.Value, e.text = e.text, ""
+	} else if n.Password {
+		e.text = ""
+	}
+	if strings.HasPrefix(e.class, "XCUIElementType") && n.ID == "" && (e.label != "" || n.Value != "") {
+		// On iOS, name is the identifier, or else a copy of the label.
+		if e.name != e.label {
+			n.ID = e.name
+		}
+		e.name = ""
+	}
+	e.details = slices.DeleteFunc(e.details, func(d string) bool { return d == e.roleDescription && e.subrole == "" })
+	for _, label := range append([]string{e.text, e.label, e.title, e.name}, e.details...) {
+		n.Label(label)
+	}
+	if n.Name == "" && e.subrole != "" && screen.IsControl(n.Role) {
+		n.Mark(e.subrole) // all that tells a window's buttons apart
+	}
+	e.markChecked(&n)
+	return &n
+}
+
+func (e *element) markChecked(n *screen.Node) {
+	role := strings.ToLower(strings.TrimPrefix(n.Role, "AX"))
+	toggles := role == "switch" || role == "checkbox" || role == "radiobutton" || role == "radio" || role == "toggle"
+	if toggles && (n.Value == "0" || n.Value == "1") { // as Apple's platforms say it
+		e.checkable, e.checked, n.Value = true, n.Value == "1", ""
+	}
+	switch {
+	case n.Is("mixed"):
+	case e.checked:
+		n.Mark("checked")
+	case e.checkable || toggles && n.Value == "" && e.class != "":
+		n.Mark("unchecked")
+	}
+	n.Control = n.Control || e.checkable || n.Is("long-clickable") || strings.HasPrefix(e.class, "XCUIElementTypeCell")
+}
+
+// A box is a position, given as corners, as an origin and a size, or as a centre.
+type box struct {
+	x, y, right, bottom, width, height int
+	centre                             image.Point
+	hasOrigin, hasCorner, hasCentre    bool
+}
+
+func (b box) rectangle() (r image.Rectangle, ok bool) {
+	switch {
+	case b.hasCorner:
+		return image.Rect(b.x, b.y, b.right, b.bottom), true
+	case b.hasCentre:
+		return image.Rectangle{Min: b.centre, Max: b.centre}, true
+	}
+	return image.Rect(b.x, b.y, b.x+b.width, b.y+b.height), b.hasOrigin
+}
+
+// numbers returns the first four numbers in s, whatever stands between them, and how many it found.
+func numbers(s string) (found [4]int, count int) {
+	const largest = 1e9 // beyond any screen, and safe to add
+	for count < len(found) {
+		start := strings.IndexAny(s, "-0123456789")
+		if start < 0 {
+			break
+		}
+		end := start + 1
+		for end < len(s) && (s[end] >= '0' && s[end] <= '9' || s[end] == '.') {
+			end++
+		}
+		if f, err := strconv.ParseFloat(s[start:end], 64); err == nil {
+			found[count] = int(max(-largest, min(largest, f)))
+			count++
+		}
+		s = s[end:]
+	}
+	return found, count
+}
+
+// A census counts the evidence that a tree is a screen.
+type census struct {
+	labelled, convincing int
+	placed               int  // labelled, and with a position or a known role
+	page                 bool // a node is the root of a web page
+}
+
+func (c *census) add(e *element) {
+	if e.isLabelled() {
+		c.labelled++
+		if _, placed := e.box.rectangle(); placed || screen.IsRole(e.role()) {
+			c.placed++
+		}
+	}
+	if e.isConvincing() {
+		c.convincing++
+	}
+	c.page = c.page || strings.HasSuffix(e.node.Role, "WebArea")
+}
+
+func (c *census) isScreen(force bool) bool {
+	return c.page || c.convincing >= 2 && c.convincing*3 >= c.labelled || force && c.placed > 0 && c.placed*2 >= c.labelled
+}

@@ -1,0 +1,188 @@
+package element
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/winnow/winnow/compress/internal/jsontree"
+	"github.com/winnow/winnow/compress/internal/screen"
+)
+
+// childKeys are the keys under which a node holds other nodes.
+var childKeys = []string{"children", "nodes", "elements", "views", "windows", "child", "subviews", "childNodes", "AXChildren", "items"}
+
+// A jsonReader turns JSON objects into nodes.
+type jsonReader struct {
+	census census
+	chrome bool // the nodes are those of Chrome's accessibility tree
+	gym    bool // some have BrowserGym's ids, so that no other is a ref
+	nested bool // some node has children
+}
+
+// readJSON reads a node or an array of them.
+func readJSON(v *jsontree.Value, force bool) (screen.Dump, bool) {
+	items := v.Items
+	if v.IsObject() {
+		items = []jsontree.Value{*v}
+	}
+	if !all(items, (*jsontree.Value).IsObject) {
+		return screen.Dump{}, false
+	}
+	r := jsonReader{gym: slices.ContainsFunc(items, func(v jsontree.Value) bool { return v.Get("browsergym_id").Raw != "" })}
+	nodes := make([]*screen.Node, len(items))
+	for i := range items {
+		nodes[i] = r.node(&items[i])
+		// Most JSON is something else, and its first items show that.
+		const sample = 50
+		if i == sample && !force && r.census.convincing == 0 && !r.census.page {
+			break
+		}
+	}
+	if !r.census.isScreen(force) {
+		return screen.Dump{}, false
+	}
+	roots := link(items, nodes)
+	dump := screen.Dump{Format: "elements", Nodes: roots, Flat: !r.nested && len(roots) == len(nodes)}
+	if r.chrome {
+		dump.Format = "cdp"
+	}
+	return dump, true
+}
+
+func all(items []jsontree.Value, is func(*jsontree.Value) bool) bool {
+	for i := range items {
+		if !is(&items[i]) {
+			return false
+		}
+	}
+	return len(items) > 0
+}
+
+func (r *jsonReader) node(v *jsontree.Value) *screen.Node {
+	var e element
+	var children []*screen.Node
+	r.members(v, &e, &children)
+	r.census.add(&e)
+	if v.Get("role").IsObject() {
+		r.chrome = true
+		readChrome(v, &e, r.gym)
+	}
+	n := e.finish()
+	n.Children = children
+	r.nested = r.nested || len(children) > 0
+	return n
+}
+
+func (r *jsonReader) members(v *jsontree.Value, e *element, children *[]*screen.Node) {
+	for i := range v.Items {
+		member := &v.Items[i]
+		switch key := member.Key(); {
+		case !member.IsNested():
+			e.set(key, member.Text())
+		case slices.Contains(childKeys, key):
+			r.children(member, children)
+		case key == "actions" || key == "custom_actions":
+			readActions(member, e)
+		case member.IsArray():
+			if len(member.Items) > 0 && !member.Items[0].IsString() && !member.Items[0].IsObject() {
+				e.set(key, member.Raw) // coordinates
+			}
+		case isGroup(key):
+			r.members(member, e, children)
+		case key != "role" && key != "name" && key != "value" && key != "description" && key != "chromeRole":
+		default: // Chrome wraps each value with its type
+			e.set(key, member.Get("value").Text())
+		}
+	}
+}
+
+// isGroup reports whether an object under this key holds more of its node's attributes.
+func isGroup(key string) bool {
+	switch strings.ToLower(strings.ReplaceAll(key, "_", "")) {
+	case "attributes", "attrs", "properties", "props", "state", "states", "payload",
+		"bounds", "boundsinscreen", "bboxpixels", "boundingbox", "boundingrectangle", "bbox", "box", "frame", "rect", "position", "size", "origin", "location", "coordinates":
+		return true
+	}
+	return false
+}
+
+func (r *jsonReader) children(v *jsontree.Value, into *[]*screen.Node) {
+	if v.IsObject() {
+		*into = append(*into, r.node(v))
+		return
+	}
+	for i := range v.Items {
+		if v.Items[i].IsObject() {
+			*into = append(*into, r.node(&v.Items[i]))
+		}
+	}
+}
+
+// readActions keeps the actions that a role does not imply and that not every node has.
+func readActions(v *jsontree.Value, e *element) {
+	for i := range v.Items {
+		switch action := v.Items[i].Text(); action {
+		case "", "AXScrollToVisible", "AXShowMenu", "AXShowDefaultUI", "AXShowAlternateUI", "AXRaise":
+		case "AXPress", "press", "click", "tap":
+			e.node.Mark(screen.Clickable)
+		default:
+			e.node.Actions = append(e.node.Actions, action)
+		}
+	}
+}
+
+// readChrome reads what is special to a node of Chrome's accessibility tree.
+func readChrome(v *jsontree.Value, e *element, gym bool) {
+	e.node.Ref = cmp.Or(v.Get("backendDOMNodeId").Text(), v.Get("nodeId").Text())
+	if gym {
+		e.node.Ref = v.Get("browsergym_id").Text()
+	}
+	for _, p := range v.Get("properties").Items {
+		if name, value := p.Get("name").Text(), p.Get("value").Get("value").Text(); value != "" {
+			e.node.SetProperty(name, value)
+		}
+	}
+}
+
+// link builds the tree of a flat list whose nodes name their children by id, and
+// returns its roots. A node has one parent at most, whatever the ids say.
+func link(items []jsontree.Value, nodes []*screen.Node) []*screen.Node {
+	idKey, childrenKey := "temp_id", "children" // DroidBot
+	if items[0].Get("childIds").IsArray() {
+		idKey, childrenKey = "nodeId", "childIds"
+	}
+	index := map[string]int{}
+	isChild := map[string]bool{}
+	for i := range items {
+		if id := items[i].Get(idKey).Text(); id != "" {
+			index[id] = i
+		}
+		for _, child := range items[i].Get(childrenKey).Items {
+			isChild[child.Text()] = true
+		}
+	}
+	if len(index) == 0 {
+		return nodes
+	}
+	placed := make([]bool, len(nodes))
+	var place func(i, depth int) *screen.Node
+	place = func(i, depth int) *screen.Node {
+		placed[i] = true
+		for _, child := range items[i].Get(childrenKey).Items {
+			if j, ok := index[child.Text()]; ok && !placed[j] && depth < screen.MaxDepth {
+				nodes[i].Children = append(nodes[i].Children, place(j, depth+1))
+			}
+		}
+		return nodes[i]
+	}
+	var roots []*screen.Node
+	for _, orphansToo := range []bool{false, true} { // the second pass takes cycles, and what was too deep
+		for i := range nodes {
+			if !placed[i] && (orphansToo || !isChild[items[i].Get(idKey).Text()]) {
+				roots = append(roots, place(i, 0))
+			}
+		}
+	}
+	return roots
+}
