@@ -16,9 +16,9 @@ import (
 const (
 	// maxSteps is how many calls are read, from the newest back.
 	maxSteps = 300
-	// readBudget is how many bytes of commands' output are searched for failures.
-	// After that, only calls that change something are read.
-	readBudget = 128 << 10
+	// readBudget is how many bytes of output are searched for failures. After
+	// that, only calls that touch a file or change something are read.
+	readBudget = 256 << 10
 	// errorSteps is how many calls a failure stays recent for.
 	errorSteps = 30
 	// derivedVariables leaves room for the application's.
@@ -30,7 +30,7 @@ const (
 // get observations as user messages. It ignores reasoning and injected parts.
 func Derive(messages []chat.Message) Snapshot {
 	steps := exchanges(messages)
-	d := deriver{names: names{}, worked: map[Action]bool{}, budget: readBudget}
+	d := deriver{names: names{}, retried: map[Action]bool{}, budget: readBudget}
 	for age := range min(len(steps), maxSteps) {
 		d.read(steps[len(steps)-1-age], age)
 	}
@@ -48,42 +48,58 @@ func Derive(messages []chat.Message) Snapshot {
 // A deriver fills a snapshot from the newest call back, so its lists are reversed.
 type deriver struct {
 	Snapshot
-	names  names
-	worked map[Action]bool // calls that a later attempt got through
-	budget int
+	names   names
+	retried map[Action]bool // the attempts that were made again later
+	budget  int
 }
 
 func (d *deriver) read(x chat.Exchange, age int) {
 	c := d.names.parse(x.Call)
-	if x.Result != nil && (c.effect == runs || c.effect == acts || c.effect == looks) {
-		if d.budget <= 0 {
-			return
-		}
-		if c.effect != looks {
-			d.budget -= len(x.Result.Text())
-		}
+	if !d.afford(&c, x.Result) {
+		return
 	}
 	v, quote := judge(&c, x.Result)
 	action := Action{Tool: brief(x.Call.Name, maxValue), Input: c.input, Result: quote}
+	if v == confirmed && strings.HasPrefix(quote, "[") && strings.Contains(c.command, "git commit") {
+		action.Input = "git commit" // the result repeats the message
+	}
 	if age == 0 {
 		d.Phase = phase(x.Call, &c, v)
 	}
 	d.noteTool(ToolState{Action: action, Failed: v == failed, Pending: v == unanswered})
-	switch v {
-	case unanswered:
+	if v == unanswered {
 		return
-	case failed:
-		d.noteError(action, age)
-		return
-	case confirmed:
-		d.noteCompleted(action, &c)
 	}
-	d.worked[action.call()] = true
+	// Only the last try tells how things stand: tests that passed and then failed do not pass.
+	attempt := c.attempt(action.Tool)
+	latest := !d.retried[attempt] || attempt.Input == ""
+	d.retried[attempt] = true
+	if v == failed {
+		if latest && age < errorSteps {
+			d.noteError(action)
+		}
+		return
+	}
+	if v == confirmed && (latest || c.effect != runs) {
+		d.noteCompleted(action)
+	}
 	for _, path := range slices.Backward(c.paths) {
-		// A shell says nothing when a write works; an editor that says nothing may not have.
-		d.noteFile(File{Path: path, Changed: c.effect == writes && (v == confirmed || quote == "" || c.command != "")})
+		// An editor that answers briefly, and not with a receipt, has declined.
+		d.noteFile(File{Path: path, Changed: c.effect == writes && (v == confirmed || quote == "")})
 	}
 	d.noteVariables(&c, x.Result)
+}
+
+// afford charges the reading of a result to the budget, and reports whether there was any left.
+func (d *deriver) afford(c *call, result *chat.ToolResult) bool {
+	if result == nil || c.effect != runs && c.effect != acts && c.effect != looks {
+		return true
+	}
+	left := d.budget > 0
+	if text := result.Text(); c.effect != looks || isJSON(text) {
+		d.budget -= len(text)
+	}
+	return left
 }
 
 func phase(tc *chat.ToolCall, c *call, v verdict) string {
@@ -111,20 +127,14 @@ func (d *deriver) noteTool(state ToolState) {
 	}
 }
 
-func (d *deriver) noteError(a Action, age int) {
-	superseded := d.worked[a.call()] && a.Input != "" ||
-		slices.ContainsFunc(d.Errors, func(newer Action) bool { return newer.Result == a.Result || newer.call() == a.call() && a.Input != "" })
-	if age < errorSteps && len(d.Errors) < maxErrors && !superseded {
+func (d *deriver) noteError(a Action) {
+	if len(d.Errors) < maxErrors && !slices.ContainsFunc(d.Errors, func(newer Action) bool { return newer.Result == a.Result }) {
 		d.Errors = append(d.Errors, a)
 	}
 }
 
-func (d *deriver) noteCompleted(a Action, c *call) {
-	sameCall := func(newer Action) bool { return newer.call() == a.call() }
-	// Tests that passed and then failed do not pass; a payment made twice was made twice.
-	superseded := slices.Contains(d.Completed, a) ||
-		c.effect == runs && (slices.ContainsFunc(d.Errors, sameCall) || slices.ContainsFunc(d.Completed, sameCall))
-	if len(d.Completed) < maxCompleted && !superseded {
+func (d *deriver) noteCompleted(a Action) {
+	if len(d.Completed) < maxCompleted && !slices.Contains(d.Completed, a) {
 		d.Completed = append(d.Completed, a)
 	}
 }

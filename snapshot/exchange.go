@@ -23,7 +23,8 @@ func exchanges(messages []chat.Message) []chat.Exchange {
 		if messages[i].Role != chat.RoleUser || messages[i-1].Role != chat.RoleAssistant {
 			continue
 		}
-		observation, labelled := outcome.Unwrap(messages[i].Text())
+		observation := messages[i].Text()
+		_, labelled := outcome.Unwrap(observation)
 		if call, ok := writtenCall(messages[i-1].Text(), labelled); ok {
 			result := &chat.ToolResult{Content: []chat.Part{chat.Text(observation)}}
 			all = append(all, chat.Exchange{Call: &call, Result: result, CallAt: i - 1, ResultAt: i})

@@ -75,7 +75,7 @@ func observations(messages []chat.Message) []string {
 		replies++
 		for sentence := range outcome.Sentences(messages[i].Text()) {
 			if isFinding(sentence) {
-				if sentence = brief(sentence, maxObservation); !slices.Contains(found, sentence) {
+				if sentence = brief(withoutNumber(sentence), maxObservation); !slices.Contains(found, sentence) {
 					found = append(found, sentence)
 				}
 				break
@@ -84,6 +84,14 @@ func observations(messages []chat.Message) []string {
 	}
 	slices.Reverse(found)
 	return found
+}
+
+// withoutNumber removes the "2. " of a list's item.
+func withoutNumber(sentence string) string {
+	if rest, numbered := strings.CutPrefix(strings.TrimLeft(sentence, "0123456789"), ". "); numbered {
+		return rest
+	}
+	return sentence
 }
 
 func isFinding(sentence string) bool {

@@ -22,7 +22,7 @@ const (
 
 // How many bytes quote a result. An error's wording is worth more than a receipt's.
 const (
-	maxResult = 80
+	maxResult = 100
 	maxError  = 180
 )
 
@@ -38,7 +38,7 @@ func judge(c *call, result *chat.ToolResult) (verdict, string) {
 	if result == nil {
 		return unanswered, ""
 	}
-	text := result.Text()
+	text, _ := outcome.Unwrap(result.Text())
 	first := outcome.FirstLine(head(text, maxText))
 	evidence := result
 	if !result.IsError && !isJSON(first) && (c.effect == reads || c.effect == looks || c.effect == writes && isReceipt(first)) {
@@ -66,7 +66,8 @@ func judge(c *call, result *chat.ToolResult) (verdict, string) {
 		if c.effect == changes && isRecord(text) || gjson.Get(text, "success").Bool() || gjson.Get(text, "ok").Bool() {
 			return confirmed, identify(text)
 		}
-	case c.effect != runs && len(text) <= maxText && isReceipt(first):
+	case c.effect == changes && isReceipt(first), c.effect == acts && first == strings.TrimSpace(text) && isReceipt(first):
+		// A click may answer with a page, whose title is no receipt.
 		return confirmed, brief(first, maxResult)
 	}
 	return answered, gist(text)

@@ -29,9 +29,11 @@ func commandText(value gjson.Result) string {
 // plain forms in which agents read and write files, and takes all else for a run.
 func (c *call) readCommand() {
 	command := strings.TrimSpace(c.command)
-	if target, rest, found := strings.Cut(command, " && "); found && strings.HasPrefix(target, "cd ") {
-		c.variables = append(c.variables, [2]string{"cwd", strings.Trim(target[len("cd "):], `"'`)})
-		command = rest
+	if after, moves := strings.CutPrefix(command, "cd "); moves {
+		if end := strings.IndexAny(after, "&;\n"); end > 0 {
+			c.variables = append(c.variables, [2]string{"cwd", strings.Trim(after[:end], `"' `)})
+			command = strings.TrimLeft(after[end:], "&;\n ")
+		}
 	}
 	c.effect, c.paths, c.input = runs, nil, brief(strings.ReplaceAll(head(command, maxText), " 2>&1", ""), maxInput)
 
@@ -65,6 +67,15 @@ func (c *call) touch(e effect, word string) {
 	if path := strings.Trim(word, `"'`); strings.ContainsAny(path, "./") && !strings.ContainsAny(path, "*$<>&") && !strings.HasPrefix(path, "/dev/") {
 		c.effect, c.paths = e, []string{path}
 	}
+}
+
+// attempt is the same for two tries at the same thing, however their output was filtered.
+func (c *call) attempt(tool string) Action {
+	if c.effect != runs {
+		return Action{Tool: tool, Input: c.input}
+	}
+	command, _, _ := strings.Cut(c.input, " | ")
+	return Action{Tool: tool, Input: command}
 }
 
 // isTest reports whether c runs tests or other checks.

@@ -58,9 +58,6 @@ type Action struct {
 	Result string `json:"result,omitempty"`
 }
 
-// call identifies an action by what was asked, whatever came of it.
-func (a Action) call() Action { return Action{Tool: a.Tool, Input: a.Input} }
-
 // A File is a file that the task has touched.
 type File struct {
 	Path    string `json:"path"`

@@ -91,20 +91,30 @@ func longestArgument(call chat.ToolCall) (longest string) {
 // Planning returns the sentence in which a speaker lays out a plan. Saying
 // what the very next call does ("Let me read the file") is not a plan.
 func Planning(text string) (sentence string, ok bool) {
-	intent := "" // the last sentence that looked ahead
+	previous := ""
 	for sentence := range Sentences(text) {
 		lower := strings.ToLower(sentence)
 		switch {
-		case startsWith(lower, "plan:", "thought:", "todo:", "next steps", "strategy:", "approach:", "[ ] "),
-			lower == "plan", strings.Contains(lower, "plan") && containsAny(lower, "my plan", "the plan is", "the plan:", "a plan", "i plan to", "let me plan", "implementation plan", "revised plan"),
-			containsAny(lower, "my approach", "my strategy"),
-			startsWith(lower, "first, i", "first i") && strings.Contains(strings.ToLower(text), "then"):
+		case namesPlan(lower), startsWith(lower, "first, i", "first i") && containsAny(text, " then ", "Then"):
 			return sentence, true
-		case intent != "" && startsWith(lower, "2. ", "2) ", "step 2"):
-			return intent, true
-		case containsAny(lower, "i'll ", "i will ", "i need to", "we need to", "let me ", "let's ", "steps") && strings.HasSuffix(lower, ":"):
-			intent = sentence
+		case startsWith(lower, "1. ", "1) ", "step 1") && announcesSteps(strings.ToLower(previous)):
+			return previous + " " + sentence, true
 		}
+		previous = sentence
 	}
 	return "", false
+}
+
+func namesPlan(lower string) bool {
+	return lower == "plan" ||
+		startsWith(lower, "plan:", "thought:", "todo:", "next steps", "strategy:", "approach:", "[ ] ") ||
+		containsAny(lower, "my approach", "my strategy") ||
+		strings.Contains(lower, "plan") &&
+			containsAny(lower, "my plan", "the plan is", "the plan:", "a plan", "i plan to", "let me plan", "implementation plan", "revised plan")
+}
+
+// announcesSteps reports whether the list after this sentence is of things to do.
+func announcesSteps(lower string) bool {
+	return containsAny(lower, "i'll", "i will", "we'll", "i need to", "we need to", "i should", "let me", "let's", "steps") &&
+		!containsAny(lower, "summar", "recap")
 }

@@ -10,7 +10,7 @@ import (
 // ResultFailure returns the key line of a result that is flagged as an error,
 // or that reads as one.
 func ResultFailure(result *chat.ToolResult) (keyLine string, ok bool) {
-	text := result.Text()
+	text, _ := Unwrap(result.Text())
 	if line, ok := outputFailure(text, 0); ok || !result.IsError {
 		return line, ok
 	}
@@ -39,8 +39,8 @@ func outputFailure(text string, depth int) (keyLine string, ok bool) {
 	}
 	line, r := worstLine(text)
 	if r < subject {
-		if refusal, ok := openingRefusal(text); ok {
-			return refusal, true
+		if line, ok := refusal(text); ok {
+			return line, true
 		}
 	}
 	if r == signal {
@@ -55,24 +55,36 @@ func worstLine(text string) (string, rank) {
 	var (
 		worst, previous string
 		worstRank       rank
-		chained         bool
+		chained, traced bool
 	)
 	for line := range strings.Lines(text) {
 		if line = visible(line); line == "" {
 			continue
 		}
 		r := rankLine(line)
+		if indented := line[0] == ' ' || line[0] == '\t'; !indented {
+			// What ends a traceback is the exception, whatever its class is called.
+			if traced && strings.HasPrefix(previous, "  ") && isClassLine(line) {
+				r = cause
+			}
+			traced = strings.HasPrefix(line, "Traceback (")
+		}
 		switch {
 		case startsWith(line, "During handling of the above", "The above exception was the direct"):
 			chained = true
-		case r == none && isStackFrame(line) && rankLabelled(trimIndent(previous)) == cause && worstRank < cause:
-			worst, worstRank = previous, cause // indented, but its stack shows that it was thrown
+		case worstRank < cause && isStackFrame(line) && containsAny(previous, "Error: ", "Exception: "):
+			worst, worstRank = previous, cause // whatever its shape, its stack shows that it was thrown
 		case r > worstRank, r == cause && chained:
 			worst, worstRank, chained = line, r, false
 		}
 		previous = line
 	}
 	return tidy(worst), worstRank
+}
+
+func isClassLine(line string) bool {
+	class, _, _ := strings.Cut(line, ": ")
+	return isLetter(line[0]) && !strings.Contains(class, " ")
 }
 
 func isStackFrame(line string) bool {
@@ -86,39 +98,51 @@ func tidy(line string) string {
 	return strings.Trim(line, " =")
 }
 
-// maxRefusal is the longest first line that may be a tool's refusal. Longer
-// ones are more often the first paragraph of a document.
-const maxRefusal = 250
+// maxRefusal is the longest output that is read as a tool's own words. In a
+// longer one, "does not exist" is more likely a document's.
+const maxRefusal = 400
 
-// openingRefusal recognises a tool that says in plain words, and first, that
-// it did not do as asked.
-func openingRefusal(text string) (string, bool) {
+// refusal recognises a tool that says in plain words that it did not do as asked.
+func refusal(text string) (string, bool) {
 	line := FirstLine(text)
-	if line == "" || len(line) > maxRefusal || !isLetter(line[0]) || looksLikeCode(line) {
+	if line == "" || !isLetter(line[0]) || looksLikeCode(line) {
 		return "", false
 	}
-	lower := strings.ToLower(line)
-	if label, _, _ := strings.Cut(line, " "); isSearchHit(label) {
+	if word, _, _ := strings.Cut(line, " "); isSearchHit(word) {
 		return "", false
 	}
-	refused := startsWith(lower, "failed to ", "unable to ", "could not ", "couldn't ", "cannot ", "can't ", "invalid ",
-		"an error occurred", "error executing", "error calling", "error while", "error occurred", "permission denied", "access denied", "unauthorized", "forbidden",
-		"no such ", "unknown tool", "no replacement was performed", "rate limit exceeded", "too many requests",
-		"the user doesn't want", "your proposed edit has introduced") ||
-		containsAny(lower, " not found in ", " does not exist", " timed out", " has not been read", " is not a valid ", " failed:", " failed with ") ||
-		endsWith(strings.TrimSuffix(lower, "."), " not found", " failed", " was denied", " was rejected") && !containsAny(lower, "0 failed", "none failed")
-	return line, refused
+	lower := strings.TrimSuffix(strings.ToLower(line), ".")
+	if startsWith(lower, refusalOpenings...) {
+		return line, true
+	}
+	return line, len(text) <= maxRefusal && !strings.ContainsAny(lower, "={") &&
+		(containsAny(lower, refusalPhrases...) || endsWith(lower, refusalEndings...) && !endsWith(lower, "0 failed", "none failed"))
 }
 
-// explain adds the last thing that a command said to a line that says only that it failed.
+var (
+	refusalOpenings = []string{
+		"failed to ", "unable to ", "could not ", "couldn't ", "cannot ", "can't ", "invalid ", "no such ", "unknown tool",
+		"an error occurred", "error executing", "error calling", "error while", "error occurred",
+		"permission denied", "access denied", "unauthorized", "forbidden", "rate limit exceeded", "too many requests",
+		"string to replace not found", "no replacement was performed", "the user doesn't want", "your proposed edit has introduced",
+	}
+	refusalPhrases = []string{
+		" not found in ", " does not exist", " already exists", " timed out", " has not been read", " is not a valid ",
+		" failed:", " failed with ",
+	}
+	refusalEndings = []string{"not found", " failed", " aborted", " was denied", " was rejected"}
+)
+
+// explain adds the little that a command said to a line that says only that it
+// failed. In longer output, no one line can be taken for the reason.
 func explain(signal, text string) string {
-	for text != "" {
-		start := strings.LastIndexByte(text, '\n')
-		line := strings.TrimSpace(visible(text[start+1:]))
-		if line != "" && line != signal && rankLine(line) == none && !startsWith(line, "<", "[", "(") {
+	if len(text) > maxRefusal {
+		return signal
+	}
+	for line := range strings.Lines(text) {
+		if line = strings.TrimSpace(visible(line)); line != "" && rankLine(line) == none && !startsWith(line, "<", "[", "(") {
 			return visible(strings.TrimSuffix(signal, ":") + ": " + line)
 		}
-		text = text[:max(start, 0)]
 	}
 	return signal
 }

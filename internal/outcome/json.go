@@ -54,7 +54,7 @@ func valueFailure(value gjson.Result, depth int) (keyLine string, ok bool) {
 		switch name := fieldName(key.Str); name {
 		case "error", "errors", "err", "exception", "errormessage":
 			message = cmp.Or(message, errorMessage(field))
-		case "output", "stdout", "stderr", "result", "content", "text", "response":
+		case "output", "stdout", "stderr", "result", "content", "text", "response", "metadata":
 			if inner == "" {
 				inner, _ = valueFailure(field, depth+1)
 			}

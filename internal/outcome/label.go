@@ -86,25 +86,26 @@ func isException(name string) bool {
 
 // isSystemError recognises what the C library, Go and shells say when a call fails.
 func isSystemError(message string) bool {
-	return startsWithFold(message, "no such file or directory", "permission denied", "command not found",
+	return message == "not found" || startsWithFold(message, "no such file or directory", "permission denied", "command not found",
 		"connection refused", "operation not permitted", "is a directory", "not a directory", "no space left on device",
 		"address already in use", "cannot access ", "cannot open ", "cannot stat ", "cannot create ", "cannot remove ",
 		"can't open file", "syntax error", "unrecognized option", "invalid option", "no module named ",
 		"context deadline exceeded", "undefined reference to", "(6) could not", "(7) failed to")
 }
 
-// isSearchHit recognises "path:12:text", where the text is a file's and not a program's.
+// isSearchHit recognises "path:12:text", where the text is a file's and not a
+// program's. The colons of a position, a drive, a URL or a namespace are not that.
 func isSearchHit(label string) bool {
-	for {
-		_, after, found := strings.Cut(label, ":")
-		if !found {
-			return false
+	for i := 1; i < len(label)-1; i++ {
+		if label[i] != ':' {
+			continue
 		}
-		if after != "" && !isDigit(after[0]) && !startsWith(after, "\\", "//", ":", "in ") && !endsWith(label[:len(label)-len(after)], "::") {
+		before, after := label[i-1], label[i+1:]
+		if !isDigit(after[0]) && before != ':' && !startsWith(after, ":", "in ") && (isDigit(before) || !startsWith(after, `\`, "//")) {
 			return true
 		}
-		label = strings.TrimPrefix(after, ":")
 	}
+	return false
 }
 
 // isGoPosition recognises "main.go:12:5". Go's compiler does not say "error".

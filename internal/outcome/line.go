@@ -19,6 +19,9 @@ const (
 // cannot assume that it is reading a log.
 func IsErrorLine(line string) bool {
 	line = trimIndent(visible(line))
+	if service, entry, found := strings.Cut(line, " | "); found && !strings.Contains(strings.TrimSpace(service), " ") {
+		line = trimIndent(entry) // docker compose
+	}
 	return rankLine(line) != none
 }
 
@@ -66,7 +69,7 @@ func rankMarked(line string) rank {
 		if !looksLikeCode(line) {
 			return subject
 		}
-	case isDigit(line[0]) || startsWith(line, "==", "Tests", "Test ", "test result:", "Found "):
+	case isDigit(line[0]) || startsWith(line, "==", "Tests", "Test ", "test result:") || startsWith(line, "Found ") && strings.Contains(line, " error"):
 		if failed, _ := readTally(line); failed {
 			return tally
 		}
@@ -90,7 +93,7 @@ func rankOpening(line string) rank {
 		startsWith(line, "make") && strings.Contains(line, ": *** "),
 		isFailedResponse(line):
 		return subject
-	case startsWith(line, "Traceback (most recent call", "BUILD FAIL", "Build failed", "Command failed", "Command timed out"),
+	case startsWith(line, "Traceback (most recent call", "BUILD FAIL", "Build failed", "Command failed", "Command timed out", "Command aborted"),
 		line == "FAIL", line == "FAILED", line == "Killed", isFailedExit(line):
 		return signal
 	}

@@ -54,7 +54,8 @@ func isSuccessLine(line string) bool {
 	}
 	lower := strings.ToLower(line)
 	if startsWith(lower, "successfully ") || containsAny(lower, " successfully", " succeeded") || endsWith(strings.TrimRight(lower, ".!"), " successful") {
-		return !isNegated(lower) && !containsAny(lower, "replaced", "wrote", "edited", "modified", "file ", "todo", "any output")
+		return !isNegated(lower) && !containsAny(lower, "replaced", "wrote", "edited", "modified", "file ", "todo", "any output",
+			"clicked", "typed", "filled", "navigated", "pressed", "scrolled")
 	}
 	return claimsCompletion(lower)
 }
