@@ -36,8 +36,8 @@ func (b *budgetFlags) check() error {
 	switch window := cmp.Or(b.window, profile.Window); {
 	case b.flags.Changed("window") && b.window <= 0:
 		return fmt.Errorf("--window is %d: it must be a positive number of tokens", b.window)
-	case b.model != "" && !known:
-		return fmt.Errorf("model %q is not known: give --window in place of --model", b.model)
+	case b.model != "" && !known && b.window == 0:
+		return fmt.Errorf("model %q is not known: give its --window", b.model)
 	case b.reserve < 0:
 		return fmt.Errorf("--reserve is %d: it must not be negative", b.reserve)
 	case window > 0 && b.reserve >= window:

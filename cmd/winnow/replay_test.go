@@ -116,6 +116,11 @@ func TestReplayFindsTheBudgetAndThePrices(t *testing.T) {
 	}
 }
 
+func TestReplayCountsForTheNamedModelAndNotTheRecordedOne(t *testing.T) {
+	run := replayJSON(t, recordedRun(t, "gpt-4o"), "--window", "8000", "--model", "claude-opus-5").Runs[0]
+	assert.Greater(t, run.Ratio, 1.0)
+}
+
 func TestReplayReadsFoldersAndFilesAsPeopleSaveThem(t *testing.T) {
 	body := recordedRun(t, "")
 	inFolderWith(t, map[string]string{
@@ -139,6 +144,13 @@ func TestReplayGoesOnPastABadFile(t *testing.T) {
 	require.EqualError(t, err, "1 of 2 files could not be replayed")
 	assert.Contains(t, stderr, "winnow: a.json:2:")
 	assert.Contains(t, stdout, "b.json: 21 calls")
+}
+
+func TestReplayWarnsOfAnUnknownModel(t *testing.T) {
+	stdout, stderr, err := runWinnow(t, recordedRun(t, ""), "replay", "--window", "2000", "--model", "hal-9000")
+	require.NoError(t, err)
+	assert.Contains(t, stdout, "21 calls")
+	assert.Contains(t, stderr, `warning: model "hal-9000" is not known`)
 }
 
 func TestReplayWarnsOfATranscriptWithoutCalls(t *testing.T) {

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/winnow/winnow/chat"
+	"github.com/winnow/winnow/contextmgr"
 )
 
 const gaugeWidth = 20
@@ -33,7 +34,7 @@ func (l *stepLog) print(view *chat.Request, reply chat.Message) {
 	if l.steps++; l.steps == 1 {
 		fmt.Fprintf(l.out, "%4s %8s %6s  %-*s  %s\n", "step", "history", "sent", gaugeWidth, "share of the budget", "reply")
 	}
-	report, _ := view.Report("contextmgr")
+	report, _ := view.Report(contextmgr.Name)
 	if report.Compaction != "" {
 		l.compactions++
 		actions := map[chat.Action]int{}

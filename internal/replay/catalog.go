@@ -1,6 +1,7 @@
 package replay
 
 import (
+	"encoding/json"
 	"slices"
 	"strings"
 
@@ -120,7 +121,7 @@ func readable(parts []chat.Part) string {
 
 // argumentValues returns the strings and numbers in a call's arguments.
 func argumentValues(arguments string) []string {
-	if !gjson.Valid(arguments) {
+	if !json.Valid([]byte(arguments)) { // which also bounds the depth
 		return []string{arguments}
 	}
 	return appendValues(nil, gjson.Parse(arguments))

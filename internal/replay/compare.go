@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/winnow/winnow/chat"
+	"github.com/winnow/winnow/contextmgr"
 	"github.com/winnow/winnow/tokens"
 )
 
@@ -56,7 +57,7 @@ func NewComparison(name string, recording *chat.Request, counter tokens.Counter,
 
 // Add measures the next call.
 func (c *Comparison) Add(call Call) {
-	report, _ := call.View.Report("contextmgr")
+	report, _ := call.View.Report(contextmgr.Name)
 	c.run.Budget, c.run.Ratio = report.Budget, cmp.Or(report.Ratio, 1)
 
 	prompts := c.prompts(call)

@@ -97,10 +97,12 @@ function showHistory(decisions) {
 }
 
 function showView(view) {
-  const history = new Set(run.history.slice(0, run.steps[call].messages));
-  const digest = run.steps[call].compaction && view.find((id) => !history.has(id) && run.messages[id].role === "user");
+  // By text, since a message whose call ids were rewritten still reads the same.
+  const history = new Set(run.history.slice(0, run.steps[call].messages).map((id) => run.messages[id].text));
+  const kept = (id) => history.has(run.messages[id].text);
+  const digest = run.steps[call].compaction && view.find((id) => !kept(id) && run.messages[id].role === "user");
   const written = (id) => ({ action: "written", reason: "by Winnow", open: id === digest });
-  fill($("view"), view.map((id) => messageRow(id, history.has(id) ? { action: "kept" } : written(id))));
+  fill($("view"), view.map((id) => messageRow(id, kept(id) ? { action: "kept" } : written(id))));
   $("view-summary").textContent = `${number(view.length)} messages`;
 }
 
@@ -109,7 +111,7 @@ function showSummary(step) {
   $("call-summary").replaceChildren(
     step.compaction ? element("b", "", `◆ Compacted (${step.compaction}). `) : "",
     `Sent ${number(tokens)} tokens for a history of ${number(step.strategies.everything.tokens)}, `,
-    `and read ${Math.round((100 * cached) / tokens)}% of them from the cache. `,
+    `and read ${Math.floor((100 * cached) / tokens)}% of them from the cache. `,
     missing ? element("span", "starved", `The reply used what was out of view: ${missing.slice(0, 5).map((s) => s.slice(0, 120)).join(", ")}`) : "",
   );
   $("reply").replaceChildren(element("h3", "", "The recorded reply"), element("div", "messages", messageRow(run.history[step.messages], {})));
@@ -145,7 +147,7 @@ if (runs.length > 0) {
   $("previous").onclick = () => showCall(call - 1);
   $("next").onclick = () => showCall(call + 1);
   $("next-compaction").onclick = () => showCall(compactions().find((i) => i > call) ?? compactions()[0]);
-  showRun(0);
+  showRun(Math.max(runs.findIndex((r) => r.compactions > 0), 0));
   new ResizeObserver(() => {
     drawCharts();
     showCursors();
