@@ -5,6 +5,7 @@ import (
 	"hash/maphash"
 	"math"
 	"math/bits"
+	"math/rand/v2"
 	"strings"
 	"sync"
 )
@@ -35,6 +36,7 @@ func encodeJSON(value any) (string, error) {
 // There are two generations: when the young one is full, the old one is dropped.
 type jsonCache struct {
 	seed            maphash.Seed
+	salt            [2]uint64
 	generationBytes int
 
 	mu         sync.RWMutex
@@ -49,7 +51,7 @@ type jsonKey struct {
 }
 
 func newJSONCache(maxBytes int) *jsonCache {
-	return &jsonCache{seed: maphash.MakeSeed(), generationBytes: maxBytes / 2}
+	return &jsonCache{seed: maphash.MakeSeed(), salt: [2]uint64{rand.Uint64(), rand.Uint64()}, generationBytes: maxBytes / 2}
 }
 
 // encode returns value as JSON. A nil cache only encodes.
@@ -111,16 +113,16 @@ func (c *jsonCache) hash(value any, depth int) (sum uint64, ok bool) {
 	case string:
 		return maphash.Comparable(c.seed, value), true
 	case float64:
-		return c.scalar(tagFloat, math.Float64bits(value)), true
+		return c.mix(tagFloat, math.Float64bits(value)), true
 	case int:
-		return c.scalar(tagInt, uint64(value)), true
+		return c.mix(tagInt, uint64(value)), true
 	case bool:
 		if value {
 			sum = 1
 		}
-		return c.scalar(tagBool, sum), true
+		return c.mix(tagBool, sum), true
 	case nil:
-		return c.scalar(tagNull, 0), true
+		return c.mix(tagNull, 0), true
 	case []any:
 		for _, item := range value {
 			if depth == 0 {
@@ -130,9 +132,9 @@ func (c *jsonCache) hash(value any, depth int) (sum uint64, ok bool) {
 			if !ok {
 				return 0, false
 			}
-			sum = c.scalar(sum, h)
+			sum = c.mix(sum, h)
 		}
-		return c.scalar(tagArray, sum), value != nil
+		return c.mix(tagArray, sum), value != nil
 	case map[string]any:
 		for key, member := range value {
 			if depth == 0 {
@@ -142,14 +144,15 @@ func (c *jsonCache) hash(value any, depth int) (sum uint64, ok bool) {
 			if !ok {
 				return 0, false
 			}
-			// The members come in any order, so their hashes are added. The
-			// rotation tells a key from a value.
-			hi, lo := bits.Mul64(maphash.Comparable(c.seed, key), bits.RotateLeft64(h, 1))
-			sum += hi ^ lo
+			sum += c.mix(maphash.Comparable(c.seed, key), h) // a sum, since members come in any order
 		}
-		return c.scalar(tagObject, sum), value != nil
+		return c.mix(tagObject, sum), value != nil
 	}
 	return 0, false
 }
 
-func (c *jsonCache) scalar(a, b uint64) uint64 { return maphash.Comparable(c.seed, [2]uint64{a, b}) }
+// mix hashes an ordered pair. It is inlined, which matters for a table of small values.
+func (c *jsonCache) mix(a, b uint64) uint64 {
+	hi, lo := bits.Mul64(a^c.salt[0], b^c.salt[1])
+	return hi ^ lo
+}

@@ -5,6 +5,7 @@ import (
 
 	"github.com/firebase/genkit/go/ai"
 	"github.com/firebase/genkit/go/core/api"
+	"github.com/firebase/genkit/go/genkit"
 
 	"github.com/winnow/winnow/middleware"
 )
@@ -14,9 +15,9 @@ import (
 //
 //	ai.WithTools(append(winnowgenkit.Tools(hook), search, fetch)...)
 //
-// They need no registration, and concurrent calls may share them. Each is an
-// [ai.Tool], which genkit.RegisterAction makes known to .prompt files by name.
-// A tool's error becomes its result, since Genkit would end the whole loop on it.
+// They need no registration, and concurrent calls may share them. Prompts need
+// [DefineTools]. A tool's error becomes its result, since Genkit would end the
+// whole loop on it.
 //
 // Like Genkit's own constructors, Tools panics on a malformed definition.
 func Tools(hook middleware.Hook) []ai.ToolRef {
@@ -24,6 +25,18 @@ func Tools(hook middleware.Hook) []ai.ToolRef {
 	refs := make([]ai.ToolRef, len(tools))
 	for i, t := range tools {
 		refs[i] = sharedTool{newTool(t), t}
+	}
+	return refs
+}
+
+// DefineTools is like [Tools], and also registers the tools, as DefinePrompt and
+// .prompt files require. A name that is already registered is left as it is.
+func DefineTools(g *genkit.Genkit, hook middleware.Hook) []ai.ToolRef {
+	refs := Tools(hook)
+	for _, ref := range refs {
+		if genkit.LookupTool(g, ref.Name()) == nil {
+			genkit.RegisterAction(g, ref.(ai.Tool))
+		}
 	}
 	return refs
 }
