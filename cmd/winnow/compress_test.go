@@ -52,3 +52,13 @@ func TestCompressNamesWhatIsWrong(t *testing.T) {
 		assert.ErrorContains(t, err, want, args)
 	}
 }
+
+func TestCompressOutlinesHTMLUnlessToldNotTo(t *testing.T) {
+	page := "<!DOCTYPE html><html><head><style>" + strings.Repeat("p { margin: 0 } ", 50) + "</style></head>" +
+		`<body><div><div><h1>Checkout</h1><button>Pay now</button></div></div></body></html>`
+
+	outline := compressed(t, page, "-")
+	assert.Contains(t, outline, "Pay now")
+	assert.NotContains(t, outline, "margin")
+	assert.Equal(t, page, compressed(t, page, "--screens", "never", "-"))
+}

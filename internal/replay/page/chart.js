@@ -19,7 +19,7 @@ function ticks(limit, count) {
 // each call, up to the height of top. It returns a function that moves the cursor.
 function drawChart(svg, { series, top, budget, compactions = [], onPick }) {
   const { width, height } = svg.getBoundingClientRect();
-  const box = { left: 42, right: width - 10, top: 10, bottom: height - 22 };
+  const box = { left: 42, right: width - 18, top: 10, bottom: height - 22 };
   const last = series.winnow.length - 1;
   const x = (call) => box.left + ((box.right - box.left) * call) / Math.max(last, 1);
   const y = (value) => box.bottom - ((box.bottom - box.top) * value) / top;

@@ -8,6 +8,9 @@ const strategies = [...document.querySelectorAll("#strategies tbody tr")].map((r
   label: row.cells[0].textContent,
 }));
 
+// This many dropped messages in a row are folded, which keeps a long history quick to draw.
+const foldFrom = 10;
+
 let run; // the conversation on show
 let call = 0; // the index of its call on show
 let charts = [];
@@ -84,15 +87,30 @@ function fill(list, rows) {
   for (const row of rows) list.append(row);
 }
 
+function historyRow({ message, action, reason, tokens = 0 }) {
+  const id = run.history[message];
+  const size = action === "shrunk" ? `${number(run.messages[id].tokens)} → ${number(Math.floor(tokens * run.ratio))}` : undefined;
+  return messageRow(id, { place: message + 1, size, action, reason });
+}
+
+// foldedRow stands for a stretch of dropped messages, and builds their rows when it is opened.
+function foldedRow(stretch) {
+  const label = `Show messages ${number(stretch[0].message + 1)} to ${number(stretch.at(-1).message + 1)}`;
+  const row = element("details", "", element("summary", "dropped", element("span", "action", "dropped"), element("span", "", label)));
+  row.addEventListener("toggle", () => stretch.forEach((decision) => row.append(historyRow(decision))), { once: true });
+  return row;
+}
+
 function showHistory(decisions) {
   const counts = { kept: 0, shrunk: 0, dropped: 0 };
-  const rows = decisions.map(({ action, reason, tokens = 0 }, i) => {
-    const id = run.history[i];
-    const size = action === "shrunk" ? `${number(run.messages[id].tokens)} → ${number(Math.floor(tokens * run.ratio))}` : undefined;
-    counts[action]++;
-    return messageRow(id, { place: i + 1, size, action, reason });
-  });
-  fill($("history"), rows);
+  const stretches = [];
+  for (const decision of decisions) {
+    counts[decision.action]++;
+    if (stretches.at(-1)?.[0].action !== decision.action) stretches.push([]);
+    stretches.at(-1).push(decision);
+  }
+  const folds = (stretch) => stretch[0].action === "dropped" && stretch.length >= foldFrom;
+  fill($("history"), stretches.flatMap((stretch) => (folds(stretch) ? foldedRow(stretch) : stretch.map(historyRow))));
   $("history-summary").textContent = Object.entries(counts).map(([action, n]) => `${number(n)} ${action}`).join(", ");
 }
 
