@@ -100,7 +100,7 @@ func (p *page) take(hits []Hit, limit int) {
 			return
 		}
 		g := p.gist(h)
-		if slices.ContainsFunc(p.taken, g.repeats) {
+		if slices.ContainsFunc(p.taken, g.repeats) || slices.ContainsFunc(p.Hits, h.onlyStates) {
 			continue
 		}
 		lines := p.lines + "- " + h.source() + ": " + terms.Line(h.Text, maxFactBytes) + "\n"
@@ -109,6 +109,12 @@ func (p *page) take(hits []Hit, limit int) {
 			p.lines, p.taken, limit = lines, append(p.taken, g), limit-1
 		}
 	}
+}
+
+// onlyStates reports whether h is a turn that states a fact, and has no room for much else.
+func (h Hit) onlyStates(fact Hit) bool {
+	const padding = 30 // bytes, as in "Well, as I said, ..."
+	return fact.Fact != nil && len(h.Text) <= len(fact.Text)+padding && slices.Contains(fact.Fact.Turns, h.ID)
 }
 
 // A gist is what a hit says, for comparison.

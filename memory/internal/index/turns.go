@@ -170,7 +170,9 @@ func (x *Turns) Search(query string, now time.Time, f Filter) []Hit {
 		}
 		for _, doc := range t.counted {
 			t.credit(doc, probe.weight*saturate(t.cells[doc].count, x.links[doc].length/mean))
-			t.cells[doc].coverage += probe.share * min(1, t.cells[doc].count)
+			if count := t.cells[doc].count; count >= fromQuestion {
+				t.cells[doc].coverage += probe.share * min(1, count) // an answer covers its question; a mere neighbour does not
+			}
 			t.cells[doc].count = 0
 		}
 		t.counted = t.counted[:0]
