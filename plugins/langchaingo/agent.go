@@ -4,12 +4,9 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"sync/atomic"
 
 	"github.com/tmc/langchaingo/agents"
 	"github.com/tmc/langchaingo/chains"
-	"github.com/tmc/langchaingo/llms"
-	"github.com/tmc/langchaingo/prompts"
 	"github.com/tmc/langchaingo/schema"
 
 	"github.com/winnow/winnow/chat"
@@ -73,68 +70,4 @@ func changedChainOptions(req, view *chat.Request) (options []chains.ChainCallOpt
 		options = append(options, chains.WithMaxTokens(view.MaxOutputTokens))
 	}
 	return options
-}
-
-// A planner is an agent for the length of one step. The Agent interface hides
-// the prompt and the model call, so it opens a copy of the agents that it knows.
-type planner struct {
-	agents.Agent
-	prompt prompts.FormatPrompter // nil if it is not known
-
-	response chat.Response // the newest model call's
-	refused  bool          // that call failed before any output was streamed
-}
-
-func newPlanner(agent agents.Agent) *planner {
-	p := &planner{Agent: agent}
-	switch a := agent.(type) {
-	case *agents.OneShotZeroAgent:
-		opened := *a
-		opened.Chain, p.Agent = p.open(a.Chain), &opened
-	case *agents.ConversationalAgent:
-		opened := *a
-		opened.Chain, p.Agent = p.open(a.Chain), &opened
-	case *agents.OpenAIFunctionsAgent:
-		opened := *a
-		opened.LLM, p.Agent = watchedModel{Model(a.LLM, nil), p}, &opened
-	}
-	return p
-}
-
-func (p *planner) open(chain chains.Chain) chains.Chain {
-	llmChain, ok := chain.(*chains.LLMChain)
-	if !ok {
-		return chain
-	}
-	opened := *llmChain
-	p.prompt, opened.LLM = opened.Prompt, watchedModel{opened.LLM, p}
-	return &opened
-}
-
-// tools lists the agent's tools, by name alone if its prompt describes them.
-func (p *planner) tools() []chat.Tool {
-	var list []chat.Tool
-	for _, t := range p.GetTools() {
-		tool := chat.Tool{Name: t.Name()}
-		if p.prompt == nil {
-			tool.Description = t.Description()
-		}
-		list = append(list, tool)
-	}
-	return list
-}
-
-// A watchedModel tells its planner how each call went.
-type watchedModel struct {
-	llms.Model
-	planner *planner
-}
-
-func (m watchedModel) GenerateContent(ctx context.Context, messages []llms.MessageContent, options ...llms.CallOption) (*llms.ContentResponse, error) {
-	var streamed atomic.Bool
-	resp, err := generate(ctx, m.Model, messages, slices.Concat(options, watchStream(&streamed)))
-	if m.planner.refused = err != nil && !streamed.Load(); err == nil {
-		m.planner.response = *chatResponse(resp)
-	}
-	return resp, err
 }

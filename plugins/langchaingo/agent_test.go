@@ -261,12 +261,24 @@ func TestMemoryAloneServesAConversationalAgent(t *testing.T) {
 	checkPrompts(t, server, opening)
 }
 
-func TestTheOneShotPromptHasNoPlaceForHistory(t *testing.T) {
+func TestADigestIsNeverPutInAHistoryThatThePromptIgnores(t *testing.T) {
 	llm := saying("Final Answer: Hi.")
-	agent := winnowlangchain.Agent(agents.NewOneShotAgent(llm, nil), inserting(chat.User("A digest.")))
-	require.NoError(t, converse(t.Context(), agents.NewExecutor(agent, agents.WithMemory(memory.NewConversationBuffer())), 2))
-	assert.NotContains(t, llm.prompt(), opening)
-	assert.Contains(t, llm.prompt(), "A digest.", "so a digest must not go there")
+	for name, test := range map[string]struct {
+		agent        agents.Agent
+		showsHistory bool
+	}{
+		"MRKL":                {agent: agents.NewOneShotAgent(llm, nil)},
+		"functions":           {agent: agents.NewOpenAIFunctionsAgent(llm, nil)},
+		"MRKL with a history": {agents.NewOneShotAgent(llm, nil, agents.WithPromptSuffix("{{.history}}\nQuestion: {{.input}}\n{{.agent_scratchpad}}")), true},
+	} {
+		t.Run(name, func(t *testing.T) {
+			agent := winnowlangchain.Agent(test.agent, inserting(chat.User("A digest.")))
+			require.NoError(t, converse(t.Context(), agents.NewExecutor(agent, agents.WithMemory(memory.NewConversationBuffer())), 2))
+			prompt := fmt.Sprint(llm.messages)
+			assert.Contains(t, prompt, "A digest.")
+			assert.Equal(t, test.showsHistory, strings.Contains(prompt, opening))
+		})
+	}
 }
 
 func TestAnAgentOverAModelRecordsEachStepOnce(t *testing.T) {

@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"hash/crc32"
+	"math/rand/v2"
 	"net"
 	"slices"
 	"strings"
@@ -198,11 +200,18 @@ func result(id, content string) llms.ToolCallResponse {
 	return llms.ToolCallResponse{ToolCallID: id, Content: content}
 }
 
-// prose returns lines of about 15 tokens, which differ from those of any other topic.
+var vocabulary = strings.Fields("barge copper barley river rope anchor tide salt crane wharf gull keel sail fog coal wool")
+
+// prose returns lines of about 17 tokens, which differ from those of any other topic.
 func prose(topic string, lines int) string {
+	random := rand.New(rand.NewPCG(uint64(crc32.ChecksumIEEE([]byte(topic))), 0))
 	var text strings.Builder
-	for i := range lines {
-		fmt.Fprintf(&text, "Line %d on %s: the barge carried copper and barley down the river.\n", i, topic)
+	for range lines {
+		fmt.Fprintf(&text, "On %s:", topic)
+		for range 10 {
+			text.WriteString(" " + vocabulary[random.IntN(len(vocabulary))])
+		}
+		text.WriteString(".\n")
 	}
 	return strings.TrimSpace(text.String())
 }

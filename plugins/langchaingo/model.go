@@ -3,6 +3,7 @@ package winnowlangchain
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"sync/atomic"
 
@@ -83,8 +84,11 @@ func generate(ctx context.Context, llm llms.Model, messages []llms.MessageConten
 		return nil, errors.New("the langchaingo model is nil")
 	}
 	resp, err := llm.GenerateContent(ctx, messages, options...)
-	if err == nil && resp == nil {
+	switch {
+	case err == nil && resp == nil:
 		return nil, errors.New("the model returned neither a response nor an error")
+	case err != nil && ctx.Err() != nil && !errors.Is(err, ctx.Err()): // OpenAI's client hides the cause
+		return nil, fmt.Errorf("%w: %w", err, ctx.Err())
 	}
 	return resp, err
 }

@@ -19,7 +19,8 @@ import (
 func TestScenarios(t *testing.T) {
 	const unsigned = "langchaingo's googleai client drops thought signatures"
 	cannot := map[loopback.Provider]map[scenario.Name]string{
-		loopback.Gemini: {scenario.SignedReasoning: unsigned, scenario.StreamedReasoning: unsigned, scenario.SignatureRetry: unsigned},
+		loopback.Anthropic: {scenario.StreamedReasoning: "langchaingo's anthropic client drops the signature of streamed thinking"},
+		loopback.Gemini:    {scenario.SignedReasoning: unsigned, scenario.StreamedReasoning: unsigned, scenario.SignatureRetry: unsigned},
 	}
 	eachProvider(t, func(t *testing.T, provider loopback.Provider) {
 		scenario.Run(t, scenario.Adapter{Provider: provider, Cannot: cannot[provider], Connect: func(t *testing.T, target scenario.Target) scenario.Agent {

@@ -31,12 +31,15 @@ type scratchpad struct {
 }
 
 func newScratchpad(p *planner, steps []schema.AgentStep, inputs map[string]string) *scratchpad {
-	s := &scratchpad{steps: steps, inputs: inputs, inputKey: mainInput(p.GetInputKeys())}
-	if prompt := s.fixedText(p); prompt != "" {
+	s := &scratchpad{steps: steps, inputs: inputs, inputKey: p.mainInput()}
+	prompt, showsHistory := p.fixedText(inputs)
+	if prompt != "" {
 		s.messages = append(s.messages, chat.System(prompt))
 	}
 	s.historyAt = len(s.messages)
-	s.messages = append(s.messages, parseBuffer(inputs[historyKey])...)
+	if showsHistory {
+		s.messages = append(s.messages, parseBuffer(inputs[historyKey])...)
+	}
 	s.inputAt = len(s.messages)
 	s.messages = append(s.messages, chat.User(inputs[s.inputKey]))
 	for _, step := range steps {
@@ -45,32 +48,6 @@ func newScratchpad(p *planner, steps []schema.AgentStep, inputs map[string]strin
 	}
 	number(s.messages)
 	return s
-}
-
-// mainInput returns the input that holds the task.
-func mainInput(keys []string) string {
-	if i := slices.IndexFunc(keys, func(key string) bool { return key != historyKey }); i >= 0 && !slices.Contains(keys, inputKey) {
-		return keys[i]
-	}
-	return inputKey
-}
-
-// fixedText returns the part of the prompt that hooks must count but cannot
-// change: the template with its other inputs, or those alone if it is unknown.
-func (s *scratchpad) fixedText(p *planner) string {
-	values := map[string]any{s.inputKey: "", historyKey: "", scratchpadKey: ""}
-	var others []string
-	for _, key := range slices.Sorted(maps.Keys(s.inputs)) {
-		if _, managed := values[key]; !managed {
-			values[key], others = s.inputs[key], append(others, s.inputs[key])
-		}
-	}
-	if p.prompt != nil {
-		if prompt, err := p.prompt.FormatPrompt(values); err == nil { // the agent itself will report an error
-			return prompt.String()
-		}
-	}
-	return strings.Join(others, paragraph)
 }
 
 // render turns a view back into what the agent plans from. A message that a
