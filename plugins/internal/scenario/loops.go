@@ -28,9 +28,10 @@ func longLoop(t *testing.T, a Adapter) {
 	checkViews(t, task, requests)
 	for i, resp := range r.seen(t, len(requests)) {
 		require.Equal(t, requests[i].Tokens, resp.Usage.Prompt(), "hooks get the provider's count of request %d", i)
-		require.Positive(t, resp.Usage.Output)
 		require.False(t, requests[i].Contains("recall"), "request %d mentions a tool that it does not offer", i)
 		if i < longBook.pages {
+			// Not for the answer, which Google's older SDK gets in pieces and counts by the first.
+			require.Positive(t, resp.Usage.Output)
 			calls := resp.Message.Calls()
 			require.Len(t, calls, 1)
 			require.Equal(t, i+1, pageNumber(calls[0].Arguments), "hooks get the model's call")
