@@ -18,8 +18,8 @@ import (
 //
 // Hooks see one conversation: the agent's prompt, the "history" that the
 // executor's memory loaded, the input, and a call and its result for each step.
-// So a plain ConversationBuffer is the memory to use with it. The executor
-// keeps every step whole.
+// So a plain ConversationBuffer is all the memory that it needs, though a
+// [Memory] does no harm. The executor keeps every step whole.
 //
 // If the agent's model is a [Model], that model's hooks do not run while the
 // agent plans, so that nothing is managed or recorded twice.

@@ -9,8 +9,10 @@ import (
 // The executor takes only strings, so an agent gets its history as a
 // ConversationBuffer prints it, with these before the messages.
 const (
-	humanPrefix = "Human: "
-	aiPrefix    = "AI: "
+	humanName, aiName = "Human", "AI"
+
+	humanPrefix = humanName + ": "
+	aiPrefix    = aiName + ": "
 )
 
 // parseBuffer divides a printed history into messages, which [renderBuffer]

@@ -62,7 +62,13 @@ func (m *managedMemory) LoadMemoryVariables(ctx context.Context, inputs map[stri
 	if err != nil {
 		return nil, fmt.Errorf("rendering the chat history: %w", err)
 	}
-	return map[string]any{m.MemoryKey: text}, nil
+	variables := map[string]any{m.MemoryKey: text}
+	if m.MemoryKey == historyKey && m.HumanPrefix == humanName && m.AIPrefix == aiName {
+		if whole, err := llms.GetBufferString(t.stored, humanName, aiName); err == nil && whole != text {
+			variables[wholeHistoryKey] = whole
+		}
+	}
+	return variables, nil
 }
 
 // stepsKey is the output that agents.WithReturnIntermediateSteps adds.

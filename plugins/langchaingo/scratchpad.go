@@ -17,6 +17,11 @@ const (
 	scratchpadKey = "agent_scratchpad"
 )
 
+// wholeHistoryKey is the variable in which a [Memory] that loaded a view also
+// gives the history behind it. No template prints it. An [Agent] starts from it,
+// or its hooks would take a digest or a recalled note for the user's own words.
+const wholeHistoryKey = "winnow_whole_history"
+
 // A scratchpad is what an agent plans from, as a conversation:
 //
 //	prompt | history ... | input | call, result | call, result ...
@@ -31,14 +36,19 @@ type scratchpad struct {
 }
 
 func newScratchpad(p *planner, steps []schema.AgentStep, inputs map[string]string) *scratchpad {
-	s := &scratchpad{steps: steps, inputs: inputs, inputKey: p.mainInput()}
-	prompt, showsHistory := p.fixedText(inputs)
+	s := &scratchpad{steps: steps, inputs: map[string]string{}, inputKey: p.mainInput()}
+	maps.Copy(s.inputs, inputs)
+	if whole, ok := inputs[wholeHistoryKey]; ok {
+		s.inputs[historyKey] = whole
+		delete(s.inputs, wholeHistoryKey)
+	}
+	prompt, showsHistory := p.fixedText(s.inputs)
 	if prompt != "" {
 		s.messages = append(s.messages, chat.System(prompt))
 	}
 	s.historyAt = len(s.messages)
 	if showsHistory {
-		s.messages = append(s.messages, parseBuffer(inputs[historyKey])...)
+		s.messages = append(s.messages, parseBuffer(s.inputs[historyKey])...)
 	}
 	s.inputAt = len(s.messages)
 	s.messages = append(s.messages, chat.User(inputs[s.inputKey]))
@@ -72,8 +82,7 @@ func (s *scratchpad) render(view []chat.Message) ([]schema.AgentStep, map[string
 			notes = append(notes, injectedText(m))
 		}
 	}
-	inputs := make(map[string]string, len(s.inputs))
-	maps.Copy(inputs, s.inputs)
+	inputs := maps.Clone(s.inputs)
 	if s.inputAt > s.historyAt {
 		inputs[historyKey] = renderBuffer(past)
 	}
