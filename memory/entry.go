@@ -17,7 +17,7 @@ import (
 )
 
 // The stored format. A user's memory is one log, whose entries are JSON. An
-// entry replaces the earlier one with its ID, which is then erased. Fields may
+// entry replaces the earlier one with its ID, which is erased later. Fields may
 // be added to it; anything else needs a new version, and code to read the old.
 const (
 	formatVersion = 1

@@ -94,7 +94,7 @@ func (m *Memory) forget(ctx context.Context, choose func(*shelf) (map[string]boo
 		return 0, err
 	}
 	m.summariseLater(ctx)
-	return removed, nil
+	return removed, m.erase(ctx)
 }
 
 // resolve turns an application's id into memory's own. What is already

@@ -11,9 +11,14 @@ import (
 	"github.com/winnow/winnow/store"
 )
 
-// pageSize is how many entries are read at once. A load that runs out of time
-// keeps its pages, and goes on at the next call.
-const pageSize = 2000
+const (
+	// pageSize is how many entries are read at once. A load that runs out of time
+	// keeps its pages, and goes on at the next call.
+	pageSize = 2000
+	// eraseBatch is how many replaced entries gather before a write erases them, so
+	// that most writes take one trip to the store. Forgetting does not wait for it.
+	eraseBatch = 256
+)
 
 // A journal keeps a shelf in step with the user's log, which is the truth.
 // Every use first reads what other replicas have appended. A change is made on
@@ -62,6 +67,11 @@ func (j *journal) reset() {
 
 // update runs plan on the current shelf and commits what it puts, all or nothing. plan may run more than once.
 func (j *journal) update(ctx context.Context, plan func(*shelf) error) error {
+	if len(j.replaced) >= eraseBatch {
+		if err := j.erase(ctx); err != nil {
+			return err
+		}
+	}
 	for {
 		if err := j.catchUp(ctx); err != nil {
 			return err

@@ -107,14 +107,9 @@ func (m *Memory) view(ctx context.Context, f func(*shelf)) error {
 	})
 }
 
-// commit stores what plan puts on the user's shelf, and erases what that replaces. See [journal.update].
+// commit stores what plan puts on the user's shelf: see [journal.update].
 func (m *Memory) commit(ctx context.Context, plan func(*shelf) error) error {
-	return m.locked(ctx, func(j *journal) error {
-		if err := j.update(ctx, plan); err != nil {
-			return err
-		}
-		return j.erase(ctx)
-	})
+	return m.locked(ctx, func(j *journal) error { return j.update(ctx, plan) })
 }
 
 // update is commit, after which new items get their vectors.
@@ -128,6 +123,16 @@ func (m *Memory) update(ctx context.Context, plan func(*shelf) error) error {
 		m.embedLater(ctx, nil)
 	}
 	return err
+}
+
+// erase leaves nothing in the store that the user's entries have replaced.
+func (m *Memory) erase(ctx context.Context) error {
+	return m.locked(ctx, func(j *journal) error {
+		if err := j.catchUp(ctx); err != nil { // since j is a new one if the last was evicted
+			return err
+		}
+		return j.erase(ctx)
+	})
 }
 
 func (m *Memory) open(user string) *cached {

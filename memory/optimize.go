@@ -43,7 +43,7 @@ func (m *Memory) Optimize(ctx context.Context) (Savings, error) {
 		return Savings{}, err
 	}
 	m.summariseLater(ctx)
-	return saved, nil
+	return saved, m.erase(ctx)
 }
 
 // OptimizeAll runs [Memory.Optimize] for every user of the store. It goes on

@@ -137,6 +137,7 @@ func TestAChangedEmbedderIsNoticedAndItsVectorsReplaceTheOld(t *testing.T) {
 	assert.NotContains(t, search(second, memory.Turns, "dog"), "The kayak leaks")
 	require.NoError(t, second.Flush(ana))
 	assert.Equal(t, []string{"The puppy snores"}, search(second, memory.Turns, "dog"))
+	must(second.Optimize(ana))
 	assert.Equal(t, 3, strings.Count(stored(db), `"vector":`), "two items and the probe")
 
 	must(open(t, memory.Config{Store: db}).ForgetSession(ana, "a"))

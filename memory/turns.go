@@ -25,6 +25,7 @@ func (m *Memory) AddTurns(ctx context.Context, turns ...Turn) (added int, err er
 	if err != nil {
 		return 0, err
 	}
+	var replacing bool
 	err = m.update(ctx, func(s *shelf) error {
 		changed := slices.DeleteFunc(slices.Clone(entries), func(e *entry) bool { return s.get(e.ID).Turn.same(e.Turn.Turn) })
 		orders, replaced := map[string]int64{}, map[string]bool{}
@@ -37,9 +38,12 @@ func (m *Memory) AddTurns(ctx context.Context, turns ...Turn) (added int, err er
 		for _, e := range changed {
 			s.addTurn(e.ID, e.Turn.Turn, cmp.Or(orders[e.ID], s.nextOrder()))
 		}
-		added = len(changed)
+		added, replacing = len(changed), len(replaced) > 0
 		return nil
 	})
+	if err == nil && replacing {
+		err = m.erase(ctx)
+	}
 	if err != nil {
 		return 0, err
 	}

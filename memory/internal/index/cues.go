@@ -107,16 +107,22 @@ func (x *Turns) dismiss(name string) {
 type cues struct {
 	terms     []string
 	speaker   *speaker
-	periods   []dates.Range
+	periods   []period
 	timeBonus float32
 	userBonus float32
 }
+
+// A period is in seconds, as a trait's time is.
+type period struct{ from, to int64 }
 
 // read takes speakers' names out of the query's terms, since people seldom say
 // their own name: a match would find the turns addressed to them.
 func (x *Turns) read(query string, now time.Time) cues {
 	opening := query[:min(len(query), maxOpening)]
-	q := cues{periods: dates.Find(opening, now, x.firstYear), timeBonus: timeWordBonus, userBonus: userBonus}
+	q := cues{timeBonus: timeWordBonus, userBonus: userBonus}
+	for _, r := range dates.Find(opening, now, x.firstYear) {
+		q.periods = append(q.periods, period{r.From.Unix(), r.To.Unix()})
+	}
 	if asksWhen.MatchString(opening) {
 		q.timeBonus = whenBonus
 	}
@@ -165,9 +171,10 @@ func (q *cues) bonus(t *trait) float32 {
 // nearness is 1 for a time within a period that the query names, and fades to 0 outside.
 func (q *cues) nearness(second int64) float32 {
 	var nearness float32
-	for _, period := range q.periods {
-		early, late := float32(period.From.Unix()-second), float32(second-period.To.Unix())
-		nearness = max(nearness, min(1, 1-early/fadeBefore, 1-late/fadeAfter))
+	for _, p := range q.periods {
+		if early, late := p.from-second, second-p.to; early < fadeBefore && late < fadeAfter {
+			nearness = max(nearness, min(1, 1-float32(early)/fadeBefore, 1-float32(late)/fadeAfter))
+		}
 	}
 	return nearness
 }

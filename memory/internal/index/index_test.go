@@ -97,3 +97,17 @@ func TestAnIndexDependsOnlyOnWhatItHolds(t *testing.T) {
 		require.Empty(t, churned.speakers)
 	})
 }
+
+func TestInALargeIndexACommonTermStillRanksWhatARareOneFound(t *testing.T) {
+	x := NewTurns(english)
+	for i := range 2 * commonTerm {
+		text := "red hat"
+		if i < enoughCandidates {
+			text = "blue kayak"
+		}
+		x.Add(Turn{ID: strconv.Itoa(i), Session: strconv.Itoa(i), Text: text})
+	}
+	x.Add(Turn{ID: "both", Text: "red kayak"})
+	assert.Equal(t, "both", x.Search("red kayak", march, Filter{Limit: 1})[0].ID)
+	assert.Len(t, x.Search("red", march, Filter{Limit: 10}), 10)
+}

@@ -121,7 +121,7 @@ type probe struct {
 	share float32
 }
 
-// probes weighs the distinct terms of a query against an index of size documents.
+// probes weighs the distinct terms of a query against an index of size documents, the weightiest first.
 func (p *postings) probes(query []string, size int) []probe {
 	query = slices.Compact(slices.Sorted(slices.Values(query)))
 	whole := p.mass(query, size)
@@ -139,11 +139,8 @@ func (p *postings) probes(query []string, size int) []probe {
 			}
 		}
 	}
-	if len(probes) > maxQueryTerms {
-		slices.SortStableFunc(probes, func(a, b probe) int { return descending(a.weight, b.weight) })
-		probes = probes[:maxQueryTerms]
-	}
-	return probes
+	slices.SortStableFunc(probes, func(a, b probe) int { return descending(a.weight, b.weight) })
+	return probes[:min(len(probes), maxQueryTerms)]
 }
 
 // mass is the rarity that a document must match to cover the whole query. It

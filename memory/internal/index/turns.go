@@ -165,21 +165,40 @@ func (x *Turns) Search(query string, now time.Time, f Filter) []Hit {
 	size := len(x.index.slots)
 	mean := float32(x.spread) / float32(size)
 	for _, probe := range x.index.probes(q.terms, size) {
-		for _, p := range probe.list {
-			x.lend(t, p)
-		}
-		for _, doc := range t.counted {
-			t.credit(doc, probe.weight*saturate(t.cells[doc].count, x.links[doc].length/mean))
-			if count := t.cells[doc].count; count >= fromQuestion {
-				t.cells[doc].coverage += probe.share * min(1, count) // an answer covers its question; a mere neighbour does not
-			}
-			t.cells[doc].count = 0
-		}
-		t.counted = t.counted[:0]
+		x.score(t, probe, mean)
 	}
 	t.normalise()
 	x.addBonuses(t, &q)
 	return x.index.best(t, f)
+}
+
+// Once rarer terms have found enoughCandidates turns, a term that commonTerm
+// turns hold only ranks those. It would otherwise take most of the time of a
+// search in a large index, to add turns that have little chance.
+const (
+	enoughCandidates = 1000
+	commonTerm       = 2000
+)
+
+// score adds one term's part to the scores. mean is the mean length of a turn.
+func (x *Turns) score(t *tally, probe probe, mean float32) {
+	admits := len(t.scored) < enoughCandidates || len(probe.list) < commonTerm
+	for _, p := range probe.list {
+		if admits || t.cells[p.doc].score > 0 {
+			x.lend(t, p)
+		}
+	}
+	for _, doc := range t.counted {
+		c := &t.cells[doc]
+		if admits || c.score > 0 {
+			t.credit(doc, probe.weight*saturate(c.count, x.links[doc].length/mean))
+			if c.count >= fromQuestion { // an answer covers its question; a mere neighbour does not
+				c.coverage += probe.share * min(1, c.count)
+			}
+		}
+		c.count = 0
+	}
+	t.counted = t.counted[:0]
 }
 
 // addBonuses adds what the query's cues and the turns' sessions are worth.
@@ -187,7 +206,7 @@ func (x *Turns) addBonuses(t *tally, q *cues) {
 	if len(q.periods) > 0 {
 		for doc := range x.traits {
 			// "What did I do on Monday?" may share no word with its answer.
-			if x.index.ids[doc] != "" && q.nearness(x.traits[doc].second) > 0 {
+			if q.nearness(x.traits[doc].second) > 0 && x.index.ids[doc] != "" {
 				t.credit(int32(doc), math.SmallestNonzeroFloat32)
 			}
 		}
