@@ -1,0 +1,40 @@
+package audience
+
+import "github.com/winnow/winnow/chat"
+
+// A Rule says whether a message concerns the named agent, and gives a short
+// reason for the report. It must depend on its arguments alone, or views will
+// change at their start and miss the provider's cache.
+//
+// A rule is asked only about what others wrote in the agent's chat, and the
+// message's Sender always has a Kind. Whatever it answers, an agent sees its
+// own messages and tool rounds, and never another agent's tool rounds.
+type Rule func(agent string, m chat.Message) (in bool, reason string)
+
+// DefaultRule lets in what comes from the world, what a human says with no
+// @mention at all, and any message with a paragraph that opens with a mention
+// of the agent. It leaves out notices.
+//
+// Each line counts as a paragraph, and several mentions may open one: "@ada,
+// @bo and @cy: go". Names match in any letter case and script. E-mail
+// addresses, URLs and code hold no mentions.
+func DefaultRule(agent string, m chat.Message) (in bool, reason string) {
+	switch m.Sender.Kind {
+	case chat.SenderWorld:
+		return true, "from the world"
+	case chat.SenderNotice:
+		return false, "notice"
+	}
+	switch strongestMention(m.Text(), agent) {
+	case addressed:
+		return true, "addressed to this agent"
+	case inPassing:
+		return false, "mentions this agent only in passing"
+	case ofOthers:
+		return false, "mentions only others"
+	}
+	if m.Sender.Kind == chat.SenderAgent {
+		return false, "from another agent, to nobody"
+	}
+	return true, "from a human, to everyone"
+}
