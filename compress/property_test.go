@@ -2,6 +2,8 @@ package compress_test
 
 import (
 	"encoding/json"
+	"maps"
+	"slices"
 	"strings"
 	"testing"
 	"unicode/utf8"
@@ -107,5 +109,17 @@ func TestAnyObjectStaysAnObject(t *testing.T) {
 				require.Contains(t, got, key)
 			}
 		}
+	})
+}
+
+func TestAnyPartOfAScreenFitsAndNeverGrows(t *testing.T) {
+	screens := fixtures(t, "screens")
+	names := slices.Sorted(maps.Keys(screens))
+	rapid.Check(t, func(t *rapid.T) {
+		lines := slices.Collect(strings.Lines(screens[rapid.SampledFrom(names).Draw(t, "screen")]))
+		from := rapid.IntRange(0, len(lines)).Draw(t, "from")
+		to := rapid.IntRange(from, len(lines)).Draw(t, "to")
+		text := anyText().Draw(t, "before") + "\n" + strings.Join(slices.Delete(lines, from, to), "") + anyText().Draw(t, "after")
+		checked(t, text, anyOptions().Draw(t, "options"))
 	})
 }

@@ -63,7 +63,10 @@ func (e *element) isConvincing() bool {
 	case strings.HasPrefix(toolkit, "android.") || strings.HasPrefix(toolkit, "XCUIElementType") || strings.HasPrefix(toolkit, "AX"):
 		return placed || e.native || e.stateful
 	case screen.IsRole(e.role()) && !e.classIsType:
-		return placed && (e.node.Role != "" || e.stateful) || e.native || e.node.Role != "" && e.node.Ref != ""
+		if placed {
+			return e.node.Role != "" || e.stateful || e.native
+		}
+		return e.native && (e.node.Role != "" || e.node.Control) || e.node.Ref != "" && screen.IsControl(e.node.Role)
 	}
 	return placed && e.native
 }
@@ -134,8 +137,10 @@ func (b box) rectangle() (r image.Rectangle, ok bool) {
 		return image.Rect(b.x, b.y, b.right, b.bottom), true
 	case b.hasCentre:
 		return image.Rectangle{Min: b.centre, Max: b.centre}, true
+	case b.hasOrigin:
+		return image.Rect(b.x, b.y, b.x+b.width, b.y+b.height), true
 	}
-	return image.Rect(b.x, b.y, b.x+b.width, b.y+b.height), b.hasOrigin
+	return image.Rectangle{}, false
 }
 
 // numbers returns the first four numbers in s, whatever stands between them, and how many it found.
@@ -169,7 +174,7 @@ type census struct {
 func (c *census) add(e *element) {
 	if e.isLabelled() {
 		c.labelled++
-		if _, placed := e.box.rectangle(); placed || screen.IsRole(e.role()) {
+		if _, placed := e.box.rectangle(); placed || screen.IsRole(e.role()) && !e.classIsType {
 			c.placed++
 		}
 	}

@@ -128,6 +128,9 @@ func (r *xmlReader) element(tag string) (n *screen.Node, empty bool) {
 		}
 		e.set(key, value)
 	}
+	if screen.IsRole(tag) {
+		e.class = tag // on Windows, the class is the app's own name for it
+	}
 	r.census.add(&e)
 	return e.finish(), empty
 }

@@ -1,6 +1,7 @@
 package fit
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/winnow/winnow/compress/internal/jsontree"
@@ -11,8 +12,8 @@ type rank int
 
 const (
 	identity rank = iota // what the agent passes to its next call
-	label                // what it picks the item by
-	status               // how the item stands, and what it refers to
+	label                // what it picks the item by, and what the item refers to
+	status               // how the item stands
 	brief                // any other short scalar
 	detail               // long strings and nested values
 	filler               // empty values and secondary links
@@ -34,9 +35,9 @@ func rankOf(field *jsontree.Value) rank {
 	switch lower {
 	case "id", "_id", "uuid", "uid", "key", "number", "sha", "path", "slug", "sku", "ref", "filename", "file":
 		return identity
-	case "name", "title", "subject", "label", "login", "username", "full_name", "displayname", "display_name", "email":
+	case "name", "title", "subject", "label", "login", "username", "full_name", "displayname", "display_name", "email", "msg", "message":
 		return label
-	case "status", "state", "conclusion", "type", "kind", "level", "severity", "error", "code", "msg", "message":
+	case "status", "state", "conclusion", "type", "kind", "level", "severity", "error", "code":
 		return status
 	case "url", "html_url", "href", "link":
 		return brief
@@ -45,7 +46,7 @@ func rankOf(field *jsontree.Value) rank {
 	}
 	switch {
 	case strings.HasSuffix(lower, "_id"), strings.HasSuffix(lower, "_number"), strings.HasSuffix(key, "Id"), strings.HasSuffix(key, "ID"):
-		return status
+		return label
 	case strings.HasSuffix(lower, "url"):
 		return filler
 	case len(field.Raw) <= briefBytes:
@@ -54,28 +55,29 @@ func rankOf(field *jsontree.Value) rank {
 	return detail
 }
 
-// ranksOf ranks the fields of an item. If none has the name of an identifier,
-// the first that looks like one, or else the best, stands in for it.
+// ranksOf ranks the fields of an item. If none is named like an identifier, the
+// best stands in for one, or else an object that has one, as GraphQL's "node" does.
 func ranksOf(item *jsontree.Value) []rank {
 	ranks := make([]rank, len(item.Items))
 	best := 0
 	for i := range item.Items {
-		ranks[i] = rankOf(&item.Items[i])
-		if ranks[i] == identity {
-			best = -1
-		} else if best >= 0 && standIn(ranks[i]) < standIn(ranks[best]) {
+		if ranks[i] = rankOf(&item.Items[i]); ranks[i] < ranks[best] {
 			best = i
 		}
 	}
-	if best >= 0 && len(ranks) > 0 {
-		ranks[best] = identity
+	if len(ranks) == 0 {
+		return nil
 	}
+	if i := slices.IndexFunc(item.Items, hasIdentity); ranks[best] > label && i >= 0 {
+		best = i
+	}
+	ranks[best] = identity
 	return ranks
 }
 
-// standIn orders the candidates for an item's identifier. A label comes no sooner
-// than a field such as order_id, so that an item which starts with one keeps both.
-func standIn(r rank) rank { return max(r, status) }
+func hasIdentity(v jsontree.Value) bool {
+	return v.IsObject() && slices.ContainsFunc(v.Items, func(field jsontree.Value) bool { return rankOf(&field) <= label })
+}
 
 // reportsFailure reports whether an item is a log record or a result that failed.
 func reportsFailure(item *jsontree.Value) bool {

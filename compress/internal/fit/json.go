@@ -62,7 +62,11 @@ func JSON(doc jsontree.Document, fieldChars int, b Budget) (text string, cut boo
 	if try(&p.chars, 2*leastChars) {
 		return text, true
 	}
-	p.fields = identity
+	if p.fields = identity; try(&p.chars, 2*leastChars) {
+		return text, true
+	}
+	// Not every item can be named, so those that are might as well say something.
+	p.fields, p.chars = status, min(longest, shortChars)
 	if try(&p.items, 1) || try(&p.chars, leastChars) || try(&p.depth, 1) || try(&p.chars, 1) {
 		return text, true
 	}

@@ -12,6 +12,9 @@ const (
 	// recordKeys is the most members that an object may have and be taken for a
 	// record. A larger one is a map, and is shortened like an array.
 	recordKeys = 32
+	// longArray is the fewest items at which an array is a list of like things. A
+	// shorter one is more often a wrapper, whose fields are not to be dropped.
+	longArray = 3
 	// namedFields is how many of the dropped fields a marker names.
 	namedFields = 6
 	// linedChars is the shortest length at which a string is cut by lines.
@@ -24,7 +27,7 @@ type writer struct {
 	out     strings.Builder
 	hint    string   // empty once it is written
 	dropped []string // the fields that the items of the outermost open array lost
-	arrays  int      // how many arrays are open
+	arrays  int      // how many long arrays are open
 	cut     bool
 }
 
@@ -153,7 +156,9 @@ func (w *writer) list(v *jsontree.Value, depth int, separator string) {
 	if depth >= w.depth {
 		limit = 0
 	}
-	w.arrays++
+	if len(v.Items) >= longArray {
+		w.arrays++
+	}
 	kept := pick(v.Items, limit)
 	next, marked := "", false
 	put := func(s string) {
@@ -169,7 +174,10 @@ func (w *writer) list(v *jsontree.Value, depth int, separator string) {
 			marked = true
 		}
 	}
-	if w.arrays--; w.arrays == 0 && w.dropped != nil {
+	if len(v.Items) >= longArray {
+		w.arrays--
+	}
+	if w.arrays == 0 && w.dropped != nil {
 		if len(w.dropped) > namedFields {
 			w.dropped[namedFields] = "and more"
 		}

@@ -137,6 +137,8 @@ func (r *reader) address(n *html.Node, node *screen.Node) {
 	}
 	if label := r.labels[attr(n, "id")]; label != nil {
 		node.Label(textOf(label))
+	} else if n.Data == "input" && n.Parent.Data == "label" {
+		node.Label(textOf(n.Parent))
 	}
 	if node.Name == "" && !hasText(node.Children) {
 		node.Label(squeeze(attr(n, "title")))

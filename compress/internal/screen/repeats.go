@@ -87,3 +87,16 @@ func (s *speller) take(text string) bool {
 	s.rest = rest
 	return true
 }
+
+// dropCaptions removes each text that only repeats the name of the control beside it.
+func dropCaptions(nodes []*Node) []*Node {
+	names := func(control, text *Node) bool { return control.Control && control.Name == text.Name }
+	out := nodes[:0]
+	for i, n := range nodes {
+		caption := n.isText() && n.Ref == "" && (len(out) > 0 && names(out[len(out)-1], n) || i+1 < len(nodes) && names(nodes[i+1], n))
+		if !caption {
+			out = append(out, n)
+		}
+	}
+	return out
+}

@@ -160,6 +160,7 @@ func joinTexts(nodes []*Node, parent kind) []*Node {
 		glue = " "
 	}
 	loose := func(n *Node) bool { return n.isText() && n.Ref == "" && n.Bounds == image.Rectangle{} }
+	nodes = dropCaptions(nodes)
 	out := nodes[:0]
 	for _, n := range nodes {
 		if len(out) > 0 {

@@ -51,7 +51,7 @@ func (d *Dump) Identify() {
 		for line := range strings.Lines(text) {
 			key, value, _ := strings.Cut(strings.Trim(line, "- \t\r\n"), ": ")
 			switch key = strings.ToLower(key); {
-			case key == "page title", key == "title", strings.HasSuffix(key, "(current)"):
+			case key == "page title", key == "title", key == "page", strings.HasSuffix(key, "(current)"):
 				d.offer(value, "")
 			case key == "page url", key == "url", key == "current url":
 				d.offer("", value)
