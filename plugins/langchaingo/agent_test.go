@@ -15,6 +15,7 @@ import (
 	"github.com/tmc/langchaingo/callbacks"
 	"github.com/tmc/langchaingo/chains"
 	"github.com/tmc/langchaingo/llms"
+	"github.com/tmc/langchaingo/llms/fake"
 	"github.com/tmc/langchaingo/memory"
 	"github.com/tmc/langchaingo/schema"
 	"github.com/tmc/langchaingo/tools"
@@ -295,6 +296,19 @@ func TestAnAgentOverAModelRecordsEachStepOnce(t *testing.T) {
 	assert.Equal(t, secret, texts[len(texts)-1])
 }
 
+func TestATurnsStepsAreABranchOfTheRecording(t *testing.T) {
+	ctx, recorder := newRecorder(t)
+	llm := fake.NewFakeLLM([]string{"Action: read\nAction Input: 1", "AI:Read.", "AI:Nothing."})
+	agent := winnowlangchain.Agent(agents.NewConversationalAgent(llm, []tools.Tool{ledger{}}), recorder)
+	require.NoError(t, converse(ctx, agents.NewExecutor(agent, agents.WithMemory(memory.NewConversationBuffer())), 2))
+
+	conversation, err := recorder.Resume(ctx)
+	require.NoError(t, err)
+	conversation.System = nil
+	assert.Equal(t, []string{opening, "Read.", "Tell me about port 1.", "Nothing."}, texts(winnowlangchain.Messages(conversation.History())))
+	assert.Contains(t, recorded(ctx, t, recorder)[2], "Folio 1.")
+}
+
 func TestANestedAgentIsManagedAndLeavesItsParentAlone(t *testing.T) {
 	ctx, recorder := newRecorder(t)
 	kind, m := textAgents["MRKL"], newManager(t)
@@ -304,11 +318,14 @@ func TestANestedAgentIsManagedAndLeavesItsParentAlone(t *testing.T) {
 		if page == "20" {
 			kind := textAgents["conversational"]
 			_, llm := serve(t, loopback.OpenAI, kind.reading(24, window))
-			execute(ctx, t, winnowlangchain.Agent(kind.create(llm, append(winnowlangchain.Tools(m), ledger{})), m))
+			execute(ctx, t, winnowlangchain.Agent(kind.create(llm, append(winnowlangchain.Tools(m), ledger{})), hook))
 		}
 	}}
 	execute(ctx, t, winnowlangchain.Agent(kind.create(llm, append(winnowlangchain.Tools(m), nested)), hook))
 	checkPrompts(t, server, task)
+	conversation, err := recorder.Resume(ctx)
+	require.NoError(t, err)
+	assert.Contains(t, conversation.System[0].Text(), "Final Answer", "the parent is what resumes")
 }
 
 func TestTheFunctionsAgentsLongRunFitsAndCanRecall(t *testing.T) {

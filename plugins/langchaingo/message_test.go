@@ -58,7 +58,8 @@ func TestHooksSeeEachPartForWhatItIs(t *testing.T) {
 	assert.Equal(t, chat.Media{Type: "image/*", URL: "https://example.com/a.png"}, *user[2].Media)
 	assert.Equal(t, chat.Media{Type: "image/png", Data: "AAEC"}, *user[3].Media, "a data URL is priced as an image")
 	assert.Equal(t, chat.Part{Kind: chat.KindReasoning, Text: "First.", Signature: "c2ln"}, reply[0])
-	assert.Equal(t, chat.Part{Kind: chat.KindReasoning, Signature: "c2VjcmV0"}, reply[2])
+	assert.Equal(t, chat.KindReasoning, reply[2].Kind)
+	assert.Equal(t, "c2VjcmV0", reply[2].Signature)
 	for _, exchange := range chat.Exchanges(messages) {
 		assert.NotNil(t, exchange.Result, "call %s", exchange.Call.ID)
 	}

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"strings"
 
+	"github.com/tidwall/gjson"
 	"github.com/tmc/langchaingo/llms"
 
 	"github.com/winnow/winnow/chat"
@@ -29,11 +30,11 @@ func chatPart(part llms.ContentPart) chat.Part {
 	case llms.ThinkingContent:
 		thinking := chat.Part{Kind: chat.KindReasoning, Text: p.Thinking, Signature: p.Signature}
 		if p.Thinking == "" {
-			thinking.Native = traits{Unredacted: true}.native()
+			thinking.Native = traits{}.native() // see redacted
 		}
 		return thinking
 	case llms.RedactedThinkingContent:
-		return chat.Part{Kind: chat.KindReasoning, Signature: p.Data}
+		return chat.Part{Kind: chat.KindReasoning, Signature: p.Data, Native: traits{Type: new(redactedType)}.native()}
 	case llms.CachedContent:
 		cached := chatPart(p.ContentPart)
 		cached.Cache = cacheMarker(p.CacheControl)
@@ -87,12 +88,18 @@ func nativeContent(p chat.Part, t traits) llms.ContentPart {
 		return nativeCall(*p.Call, t)
 	case p.Kind == chat.KindResult && p.Result != nil:
 		return llms.ToolCallResponse{ToolCallID: p.Result.ID, Name: p.Result.Name, Content: flatten(p.Result.Content)}
-	case p.Kind == chat.KindReasoning && (p.Text != "" || t.Unredacted):
-		return llms.ThinkingContent{Thinking: p.Text, Signature: p.Signature}
-	case p.Kind == chat.KindReasoning && p.Signature != "":
+	case p.Kind == chat.KindReasoning && redacted(p):
 		return llms.RedactedThinkingContent{Data: p.Signature}
+	case p.Kind == chat.KindReasoning:
+		return llms.ThinkingContent{Thinking: p.Text, Signature: p.Signature}
 	}
 	return nil
+}
+
+// redacted tells encrypted thinking from thinking whose text was not asked for.
+// Neither has text, so converters keep Anthropic's type among the native fields.
+func redacted(p chat.Part) bool {
+	return p.Text == "" && p.Signature != "" && (p.Native.Format == "" || gjson.GetBytes(p.Native.JSON, "type").Str == redactedType)
 }
 
 func nativeCall(call chat.ToolCall, t traits) llms.ToolCall {

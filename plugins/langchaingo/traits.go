@@ -12,19 +12,19 @@ import (
 const (
 	format       = "langchaingo" // of a chat.Native
 	functionType = "function"    // of a tool and its calls
+	redactedType = "redacted_thinking"
 )
 
 // traits are the details of a native message or part that Winnow's types have
 // no place for. They are stored with conversations, so their JSON never changes.
 type traits struct {
-	Role       llms.ChatMessageType `json:"role,omitempty"`
-	Type       *string              `json:"type,omitempty"`       // of a call, unless it is "function"
-	URL        bool                 `json:"url,omitempty"`        // the media was an ImageURLContent
-	Detail     string               `json:"detail,omitempty"`     // of that image
-	Unredacted bool                 `json:"unredacted,omitempty"` // thinking whose text is empty, not withheld
-	Reasoning  string               `json:"reasoning,omitempty"`  // an AIChatMessage's ReasoningContent
-	Legacy     bool                 `json:"legacy,omitempty"`     // the call was an AIChatMessage's FunctionCall
-	Speaker    string               `json:"speaker,omitempty"`    // a GenericChatMessage's Role
+	Role      llms.ChatMessageType `json:"role,omitempty"`
+	Type      *string              `json:"type,omitempty"`      // of redacted thinking, or of a call unless it is "function"
+	URL       bool                 `json:"url,omitempty"`       // the media was an ImageURLContent
+	Detail    string               `json:"detail,omitempty"`    // of that image
+	Reasoning string               `json:"reasoning,omitempty"` // an AIChatMessage's ReasoningContent
+	Legacy    bool                 `json:"legacy,omitempty"`    // the call was an AIChatMessage's FunctionCall
+	Speaker   string               `json:"speaker,omitempty"`   // a GenericChatMessage's Role
 }
 
 // untypedCall is encoded once, because every call from Anthropic and Gemini has it.
