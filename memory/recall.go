@@ -103,7 +103,7 @@ func (p *page) take(hits []Hit, limit int) {
 		if slices.ContainsFunc(p.taken, g.repeats) || slices.ContainsFunc(p.Hits, h.onlyStates) {
 			continue
 		}
-		lines := p.lines + "- " + h.source() + ": " + terms.Line(h.Text, maxFactBytes) + "\n"
+		lines := p.lines + "- " + h.String() + "\n"
 		if text := preamble + fence.Wrap("memory", lines); c.Counter.Count(text) <= c.Tokens {
 			p.Hits, p.Text, p.Confidence = append(p.Hits, h), text, max(p.Confidence, h.Confidence)
 			p.lines, p.taken, limit = lines, append(p.taken, g), limit-1
@@ -144,6 +144,9 @@ func (g gist) repeats(earlier gist) bool {
 	common := similar.Common(g.words, earlier.words)
 	return common == min(len(g.words), len(earlier.words)) && similar.Score(g.words, earlier.words) >= repeatSimilarity
 }
+
+// String renders the hit as one line, after its source and date.
+func (h Hit) String() string { return h.source() + ": " + terms.Line(h.Text, maxFactBytes) }
 
 func (h Hit) source() string {
 	date := h.Time.Format(time.DateOnly)
