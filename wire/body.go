@@ -68,9 +68,9 @@ func (b *Body) Encode(view *chat.Request) ([]byte, error) {
 	if view == nil {
 		return nil, errors.New("the request is nil")
 	}
-	e := &encoder{format: b.format, source: b}
+	e := &encoder{format: b.format, source: b, converted: view.Native.Format != string(b.format)}
 	fields := e.rest(view.Native)
-	api.encodeRequest(e, &fields, view)
+	api.encodeRequest(e, &fields, withDocuments(view))
 	if e.err != nil {
 		return nil, fmt.Errorf("%s request: %w", b.format, e.err)
 	}
@@ -79,6 +79,19 @@ func (b *Body) Encode(view *chat.Request) ([]byte, error) {
 		return []byte(fields[0].Value.Raw), nil
 	}
 	return []byte(fields.String()), nil
+}
+
+// withDocuments returns req with its documents in a user message that opens the
+// conversation, since no format has a place for them beside it.
+func withDocuments(req *chat.Request) *chat.Request {
+	if len(req.Documents) == 0 {
+		return req
+	}
+	at := 0
+	for at < len(req.Messages) && req.Messages[at].Role == chat.RoleSystem {
+		at++
+	}
+	return req.Derive(slices.Insert(slices.Clone(req.Messages), at, chat.Message{Role: chat.RoleUser, Parts: req.Documents}))
 }
 
 // addTurn appends the messages that raw decoded to. With an empty raw, they are
@@ -95,6 +108,14 @@ func (b *Body) addTurn(raw string, messages ...chat.Message) {
 
 func (b *Body) addTool(raw string, tool chat.Tool) {
 	b.request.Tools, b.tools = append(b.request.Tools, tool), append(b.tools, raw)
+}
+
+// message returns the message with the given Source, or the zero Message.
+func (b *Body) message(source int) chat.Message {
+	if source < 1 || source > len(b.request.Messages) {
+		return chat.Message{}
+	}
+	return b.request.Messages[source-1]
 }
 
 // turnOf returns the JSON that decoded to exactly these messages, or "".

@@ -91,7 +91,7 @@ func (d *decoder) inside(o *rawjson.Object, key string, take func(*rawjson.Objec
 
 // content takes a field that is a string or an array of parts. Where a string
 // could have said the same as the array, an empty array stays to tell which it was.
-func (d *decoder) content(o *rawjson.Object, key string, part func(gjson.Result) chat.Part) []chat.Part {
+func (d *decoder) content(o *rawjson.Object, key string, part func(*decoder, gjson.Result) chat.Part) []chat.Part {
 	v := o.Get(key)
 	if v.Str != "" {
 		return []chat.Part{chat.Text(o.Take(key).Str)}
@@ -104,7 +104,7 @@ func (d *decoder) content(o *rawjson.Object, key string, part func(gjson.Result)
 	}
 	var parts []chat.Part
 	for _, item := range d.array(o, key) {
-		parts = append(parts, part(item))
+		parts = append(parts, part(d, item))
 	}
 	if len(parts) == 1 && parts[0].Kind == chat.KindText {
 		o.Set(key, "[]")
@@ -122,8 +122,12 @@ func held(o *rawjson.Object, key string) *rawjson.Object {
 	return &rawjson.Object{{Key: key, Value: v}}
 }
 
-// placeholder keeps the place of a request's field. Unlike null, no caller writes it.
-const placeholder = `"\u0000"`
+// These values stand in Native to tell how something was written. They are never
+// encoded, and unlike null, no caller writes them.
+const (
+	placeholder = `"\u0000"` // the field was here, under this key
+	absent      = `"\u0001"` // the field was left out
+)
 
 // list takes the request's messages, which must be there.
 func (d *decoder) list(o *rawjson.Object, key string) []gjson.Result {

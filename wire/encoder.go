@@ -1,12 +1,10 @@
 package wire
 
 import (
-	"cmp"
 	"encoding/json"
 	"fmt"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/tidwall/gjson"
 
@@ -18,7 +16,9 @@ import (
 type encoder struct {
 	format Format
 	source *Body
-	err    error
+	// converted is true for a request that was not decoded from this format.
+	converted bool
+	err       error
 }
 
 // valid returns raw, which came from a hook or a caller, if it is JSON.
@@ -45,31 +45,39 @@ func (e *encoder) rest(n chat.Native) rawjson.Object {
 	return rawjson.Fields(gjson.Parse(e.valid(string(n.JSON), "a Native field")))
 }
 
+// built reports whether m is a hook's, or comes from another format.
+func (e *encoder) built(m chat.Message) bool { return e.converted || m.Source == 0 }
+
+// fill adds to o the fields of rest that it lacks.
+func fill(o *rawjson.Object, rest rawjson.Object) {
+	o.Fill(slices.DeleteFunc(slices.Clone(rest), func(f rawjson.Field) bool { return f.Value.Raw == placeholder || f.Value.Raw == absent }))
+}
+
 // nest sets o's key to inner, with the fields that [decoder.inside] left in rest.
 func nest(o *rawjson.Object, key string, inner, rest rawjson.Object) {
-	inner.Fill(rawjson.Fields(rest.Get(key)))
+	fill(&inner, rawjson.Fields(rest.Get(key)))
 	o.Set(key, inner.String())
 }
 
 // finish returns o as the JSON of p, with p's cache marker and native fields.
 func (e *encoder) finish(o rawjson.Object, p chat.Part) string {
-	if p.Cache != "" {
+	if p.Cache != "" && (!e.converted || e.format == Anthropic) { // of the others, only gateways take one
 		o.Set("cache_control", e.valid(p.Cache, "a cache marker"))
 	}
-	o.Fill(e.rest(p.Native))
+	fill(&o, e.rest(p.Native))
 	return o.String()
 }
 
 // content sets o's key to parts: as a string if that says it all and rest does
 // not show that it was an array. With nothing to write, it sets nothing.
-func (e *encoder) content(o *rawjson.Object, key string, parts []chat.Part, rest rawjson.Object, part func(chat.Part) string) {
+func (e *encoder) content(o *rawjson.Object, key string, parts []chat.Part, rest rawjson.Object, part func(*encoder, chat.Part) string) {
 	if len(parts) == 1 && !rest.Get(key).IsArray() {
 		if p := parts[0]; p.Kind == chat.KindText && p.Cache == "" && !e.own(p.Native) {
 			o.SetString(key, p.Text)
 			return
 		}
 	}
-	if items := each(parts, part); len(items) > 0 {
+	if items := each(parts, func(p chat.Part) string { return part(e, p) }); len(items) > 0 {
 		o.Set(key, rawjson.Array(items))
 	}
 }
@@ -86,11 +94,11 @@ func each[T any](items []T, encode func(T) string) []string {
 }
 
 // turn returns the bytes that messages came as, or else what encode makes of them.
-func (e *encoder) turn(messages []chat.Message, encode func([]chat.Message) string) string {
+func (e *encoder) turn(messages []chat.Message, encode func(*encoder, []chat.Message) string) string {
 	if raw := e.source.turnOf(messages); raw != "" {
 		return raw
 	}
-	return encode(messages)
+	return encode(e, messages)
 }
 
 // tools encodes the tools. It leaves out those that another provider runs itself.
@@ -144,8 +152,7 @@ func setLimit(o *rawjson.Object, key string, n int) {
 // messages returns req's messages with ids that the provider accepts. The ids
 // of a request in this format stay, since its server may have rules of its own.
 func (e *encoder) messages(req *chat.Request) []chat.Message {
-	built := func(m chat.Message) bool { return m.Source == 0 && len(m.Calls()) > 0 }
-	if e.own(req.Native) && !slices.ContainsFunc(req.Messages, built) {
+	if !slices.ContainsFunc(req.Messages, func(m chat.Message) bool { return e.built(m) && slices.ContainsFunc(m.Parts, isCall) }) {
 		return req.Messages
 	}
 	return chat.PortableIDs(req.Messages)
@@ -166,17 +173,3 @@ func split(parts []chat.Part, keep func(chat.Part) bool) (kept, others []chat.Pa
 func isResult(p chat.Part) bool { return p.Kind == chat.KindResult && p.Result != nil }
 func isCall(p chat.Part) bool   { return p.Kind == chat.KindCall && p.Call != nil }
 func isMedia(p chat.Part) bool  { return p.Kind == chat.KindMedia && p.Media != nil }
-
-// mediaOf returns the media of a result as parts for a user turn, for formats
-// whose results cannot hold them.
-func mediaOf(r *chat.ToolResult, media []chat.Part) []chat.Part {
-	if len(media) == 0 {
-		return nil
-	}
-	return append([]chat.Part{chat.Text("Attached to the result of " + cmp.Or(r.Name, r.ID, "the tool") + ":")}, media...)
-}
-
-// omitted is the text that stands for media which a format cannot carry.
-func omitted(m *chat.Media) chat.Part {
-	return chat.Text(strings.TrimSpace(fmt.Sprintf("[%s left out] %s", cmp.Or(m.Type, "attachment"), m.URL)))
-}

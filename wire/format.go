@@ -1,7 +1,6 @@
 package wire
 
 import (
-	"errors"
 	"fmt"
 
 	"github.com/tidwall/gjson"
@@ -38,14 +37,15 @@ func (f Format) EncodeRequest(req *chat.Request) ([]byte, error) {
 	return (&Body{format: f, request: new(chat.Request)}).Encode(req)
 }
 
-// DecodeResponse decodes the body of a successful response. Of several
-// candidates it takes the first.
+// DecodeResponse decodes the body of a successful response, which may be all the
+// bytes of a stream. Of several candidates it takes the first. A stream that
+// stops early gives [ErrIncomplete].
 func (f Format) DecodeResponse(body []byte) (*chat.Response, error) {
 	api, err := f.dialect()
 	if err != nil {
 		return nil, err
 	}
-	root, err := rawjson.Parse(body)
+	root, err := reply(api, body)
 	if err != nil {
 		return nil, fmt.Errorf("%s response: %w", f, err)
 	}
@@ -68,14 +68,20 @@ type dialect interface {
 	listKey() string
 
 	decodeResponse(d *decoder, body gjson.Result) *chat.Response
+	// assemble returns the response that a stream's events add up to, and whether they reach its end.
+	assemble(events []gjson.Result) (response string, complete bool)
 }
 
 func (f Format) dialect() (dialect, error) {
 	switch f {
 	case OpenAI:
 		return openAI{}, nil
-	case Responses, Anthropic, Gemini:
-		return nil, errors.ErrUnsupported
+	case Responses:
+		return responses{}, nil
+	case Anthropic:
+		return anthropic{}, nil
+	case Gemini:
+		return gemini{}, nil
 	}
 	return nil, fmt.Errorf("unknown format %q: use wire.OpenAI, wire.Responses, wire.Anthropic or wire.Gemini", string(f))
 }

@@ -2,6 +2,10 @@ package wire
 
 import (
 	"cmp"
+	"fmt"
+	"mime"
+	"path"
+	"slices"
 	"strings"
 
 	"github.com/winnow/winnow/chat"
@@ -10,13 +14,16 @@ import (
 const (
 	anyImage = "image/*"
 	pdf      = "application/pdf"
+
+	// defaultFileName is for OpenAI, which demands a name with a file's content.
+	defaultFileName = "file.pdf"
 )
 
 // mediaAt returns the media behind url, which may be a data URL. Any other has the type kind.
 func mediaAt(url, kind string) *chat.Media {
 	if rest, ok := strings.CutPrefix(url, "data:"); ok {
-		if mime, data, ok := strings.Cut(rest, ";base64,"); ok && data != "" && mime != "" && mime != anyImage {
-			return &chat.Media{Type: mime, Data: data}
+		if kind, data, ok := strings.Cut(rest, ";base64,"); ok && data != "" && kind != "" && kind != anyImage {
+			return &chat.Media{Type: kind, Data: data}
 		}
 	}
 	return &chat.Media{Type: kind, URL: url}
@@ -39,9 +46,9 @@ func typeOf(m *chat.Media) string {
 	if m.Type != "" && m.Type != anyImage {
 		return m.Type
 	}
-	for start, mime := range magic {
+	for start, kind := range magic {
 		if strings.HasPrefix(m.Data, start) {
-			return mime
+			return kind
 		}
 	}
 	if m.Data != "" {
@@ -51,3 +58,49 @@ func typeOf(m *chat.Media) string {
 }
 
 func isImage(m *chat.Media) bool { return strings.HasPrefix(typeOf(m), "image/") }
+
+// typeOfURL returns the type of media given by URL, or "" if it cannot be told.
+func typeOfURL(m *chat.Media) string {
+	if m.Type != anyImage {
+		return m.Type
+	}
+	address, _, _ := strings.Cut(m.URL, "?")
+	return mime.TypeByExtension(path.Ext(address))
+}
+
+// inlined returns m with its content in Data, if that is in a data URL.
+func inlined(m *chat.Media) *chat.Media {
+	if m.Data != "" {
+		return m
+	}
+	return mediaAt(m.URL, m.Type)
+}
+
+// mediaOf returns the media of a result as parts for a user turn, for formats
+// whose results cannot hold them.
+func mediaOf(r *chat.ToolResult, media []chat.Part) []chat.Part {
+	if len(media) == 0 {
+		return nil
+	}
+	return append([]chat.Part{chat.Text("Attached to the result of " + cmp.Or(r.Name, r.ID, "the tool") + ":")}, media...)
+}
+
+// omitted is the text that stands for media which a format cannot carry.
+func omitted(m *chat.Media) chat.Part {
+	return chat.Text(strings.TrimSpace(fmt.Sprintf("[%s left out] %s", cmp.Or(m.Type, "attachment"), m.URL)))
+}
+
+// mediaFor returns parts, which are m's, with a note in place of any media that
+// its role cannot carry.
+func (e *encoder) mediaFor(m chat.Message, parts []chat.Part) []chat.Part {
+	if m.Role == chat.RoleUser || m.Role == chat.RoleTool || !e.built(m) {
+		return parts
+	}
+	parts = slices.Clone(parts)
+	for i, p := range parts {
+		if isMedia(p) {
+			parts[i] = omitted(p.Media)
+		}
+	}
+	return parts
+}

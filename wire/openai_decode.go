@@ -25,7 +25,7 @@ func (a openAI) decodeRequest(d *decoder, o *rawjson.Object, b *Body) {
 	b.request.Model = d.string(held(o, "model"), "model")
 	b.request.MaxOutputTokens = limit(o.Get(a.limitKey(*o)))
 	for _, v := range d.list(o, "messages") {
-		b.addTurn(verbatim(v, "system", "developer", "user", "assistant", "tool", "function"), a.decodeMessage(d, v))
+		b.addTurn(verbatim(v, "system", "developer", "user", "assistant", "tool", "function"), a.decodeMessage(d, v, ""))
 	}
 	for _, v := range d.array(held(o, "tools"), "tools") {
 		var t chat.Tool
@@ -52,14 +52,20 @@ func (openAI) limitKey(o rawjson.Object) string {
 	return "max_completion_tokens"
 }
 
-func (a openAI) decodeMessage(d *decoder, v gjson.Result) chat.Message {
+// decodeMessage takes role for the message's own, unless it is empty.
+func (a openAI) decodeMessage(d *decoder, v gjson.Result, role chat.Role) chat.Message {
 	o := d.object(v)
-	role, name := d.role(v, &o)
+	var name string
+	if role == "" {
+		role, name = d.role(v, &o)
+	} else {
+		o.Take("role")
+	}
 	if name == "developer" || name == "function" {
 		o.SetString("role", name)
 	}
 	m := chat.Message{Role: role}
-	content := d.content(&o, "content", func(v gjson.Result) chat.Part { return a.decodePart(d, v) })
+	content := d.content(&o, "content", a.decodePart)
 	if role == chat.RoleTool {
 		result := &chat.ToolResult{ID: d.string(&o, "tool_call_id"), Name: d.string(&o, "name"), Content: content}
 		m.Parts = []chat.Part{{Kind: chat.KindResult, Result: result}}
@@ -151,19 +157,19 @@ func (a openAI) decodeResponse(d *decoder, body gjson.Result) *chat.Response {
 		d.fail(body, "no choice with a message")
 		return nil
 	}
-	usage := body.Get("usage")
-	cached := max(limit(usage.Get("prompt_tokens_details.cached_tokens")), limit(usage.Get("prompt_cache_hit_tokens")))
 	return &chat.Response{
-		Message:      a.decodeMessage(d, choice.Get("message")),
+		Message:      a.decodeMessage(d, choice.Get("message"), chat.RoleAssistant),
 		FinishReason: choice.Get("finish_reason").Str,
-		Usage: withCacheWrite(chat.InclusiveUsage(limit(usage.Get("prompt_tokens")), cached, limit(usage.Get("completion_tokens"))),
-			limit(usage.Get("prompt_tokens_details.cache_write_tokens"))),
+		Usage:        openAIUsage(body.Get("usage"), "prompt_tokens", "completion_tokens"),
 	}
 }
 
-// withCacheWrite moves the tokens that were written to the cache out of u.Input.
-func withCacheWrite(u chat.Usage, written int) chat.Usage {
-	u.CacheWrite = min(written, u.Input)
+// openAIUsage reads a usage whose count under the key input includes what the cache read and wrote.
+func openAIUsage(usage gjson.Result, input, output string) chat.Usage {
+	details := usage.Get(input + "_details")
+	cached := max(limit(details.Get("cached_tokens")), limit(usage.Get("prompt_cache_hit_tokens")))
+	u := chat.InclusiveUsage(limit(usage.Get(input)), cached, limit(usage.Get(output)))
+	u.CacheWrite = min(limit(details.Get("cache_write_tokens")), u.Input)
 	u.Input -= u.CacheWrite
 	return u
 }

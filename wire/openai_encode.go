@@ -45,7 +45,7 @@ func (openAI) encodeTool(e *encoder, t chat.Tool) string {
 		o.Set("type", cmp.Or(rest.Get("type").Raw, `"function"`))
 		nest(&o, "function", f, rest)
 	}
-	o.Fill(rest)
+	fill(&o, rest)
 	return o.String()
 }
 
@@ -80,16 +80,15 @@ func (a openAI) encodeResult(e *encoder, m chat.Message, p chat.Part) (raw strin
 	o := rawjson.Of("role", cmp.Or(rest.Get("role").Raw, `"tool"`))
 	o.SetString("tool_call_id", r.ID)
 	if rest.Get("name").Raw == placeholder {
-		rest.Take("name")
 		o.SetString("name", r.Name)
 	}
 	if rest.Get("role").Str == "function" {
 		o.Take("tool_call_id")
 	}
 	media, content := split(r.Content, isMedia)
-	e.content(&o, "content", content, rest, func(p chat.Part) string { return a.encodePart(e, p) })
+	e.content(&o, "content", content, rest, a.encodePart)
 	o.Default("content", emptyContent(rest, `""`))
-	o.Fill(rest)
+	fill(&o, rest)
 	return o.String(), mediaOf(r, media)
 }
 
@@ -122,12 +121,7 @@ func (a openAI) encodeMessage(e *encoder, m chat.Message) string {
 
 	calls, content := split(m.Parts, isCall)
 	reasoning, content := split(content, func(p chat.Part) bool { return p.Kind == chat.KindReasoning })
-	e.content(&o, "content", content, rest, func(p chat.Part) string {
-		if isMedia(p) && m.Role != chat.RoleUser && m.Source == 0 {
-			p = omitted(p.Media)
-		}
-		return a.encodePart(e, p)
-	})
+	e.content(&o, "content", e.mediaFor(m, content), rest, a.encodePart)
 	for _, p := range reasoning {
 		for _, key := range reasoningKeys {
 			if e.rest(p.Native).Has(key) {
@@ -142,7 +136,7 @@ func (a openAI) encodeMessage(e *encoder, m chat.Message) string {
 	if len(calls) == 0 || rest.Has("content") {
 		o.Default("content", emptyContent(rest, `""`))
 	}
-	o.Fill(rest)
+	fill(&o, rest)
 	return o.String()
 }
 
@@ -222,7 +216,7 @@ func (a openAI) encodeMedia(e *encoder, p chat.Part) string {
 	case m.Data != "" && (rest.Has("file") || typeOf(m) == pdf):
 		kind, inner = "file", rawjson.Of("file_data", rawjson.Quote(urlOf(m)))
 		if !rest.Has("file") {
-			inner.SetString("filename", "file.pdf")
+			inner.SetString("filename", defaultFileName)
 		}
 	default:
 		return a.encodePart(e, omitted(m))
