@@ -1,10 +1,16 @@
-// Package transcript reads recorded conversations, in whichever format they were saved.
+// Package transcript reads recorded conversations, in whichever format they were
+// saved: request bodies, arrays of messages, one message a line, and the logs of
+// Claude Code.
 package transcript
 
 import (
 	"bytes"
 	"encoding/json"
 	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/tidwall/gjson"
 
 	"github.com/winnow/winnow/chat"
 	"github.com/winnow/winnow/internal/rawjson"
@@ -51,23 +57,74 @@ func Read(name string, data []byte) (*Transcript, error) {
 	if err != nil {
 		return nil, err
 	}
+	entries, err := entriesOf(file)
+	if err != nil {
+		return nil, err
+	}
+	r := &reader{file: file}
+	switch {
+	case slices.ContainsFunc(entries, isLogMessage):
+		err = r.readLog(entries)
+	case slices.ContainsFunc(entries, isBody):
+		err = r.readBodies(entries)
+	default:
+		err = r.readMessages(entries)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return &Transcript{Conversations: r.conversations, Warnings: file.Warnings}, nil
+}
+
+// entriesOf returns the file's values, or the items of its one array. The Index
+// of each, and of all inside it, is an offset into the file's text.
+func entriesOf(file *textfile.File) ([]gjson.Result, error) {
 	values, err := file.Values()
 	if err != nil {
 		return nil, err
 	}
 	if len(values) == 0 {
-		return nil, &textfile.Error{Name: name, Err: errors.New("the file is empty")}
+		return nil, &textfile.Error{Name: file.Name, Err: errors.New("the file is empty")}
 	}
-	t := &Transcript{Warnings: file.Warnings}
-	for _, v := range values {
-		body, err := wire.OpenAI.Parse(v.JSON)
-		if fault, ok := errors.AsType[*rawjson.Error](err); ok {
-			return nil, file.ErrorAt(v.Offset+fault.Offset, err)
-		}
-		if len(body.Request().Messages) == 0 {
-			return nil, file.ErrorAt(v.Offset, chat.ErrNoMessages)
-		}
-		t.Conversations = append(t.Conversations, Conversation{Name: name, Format: wire.OpenAI, Request: body.Request(), body: body})
+	entries := make([]gjson.Result, len(values))
+	for i, v := range values {
+		entries[i] = gjson.ParseBytes(v.JSON)
+		entries[i].Index = v.Offset
 	}
-	return t, nil
+	if len(entries) == 1 && entries[0].IsArray() {
+		if entries = rawjson.Items(entries[0]); len(entries) == 0 {
+			return nil, file.ErrorAt(values[0].Offset, chat.ErrNoMessages)
+		}
+	}
+	return entries, nil
+}
+
+type reader struct {
+	file          *textfile.File
+	conversations []Conversation
+}
+
+func (r *reader) errorAt(v gjson.Result, format string, args ...any) error {
+	return r.file.ErrorAt(v.Index, fmt.Errorf(format, args...))
+}
+
+func (r *reader) warnAt(v gjson.Result, format string, args ...any) {
+	r.file.Warnings = append(r.file.Warnings, r.errorAt(v, format, args...).Error())
+}
+
+// add decodes doc as the next conversation. If that is not the first, which says how it differs.
+func (r *reader) add(format wire.Format, doc *document, which string) error {
+	body, err := format.Parse(doc.text)
+	if err != nil {
+		return r.file.ErrorAt(doc.locate(err), err)
+	}
+	if len(body.Request().Messages) == 0 {
+		return r.file.ErrorAt(doc.locate(nil), chat.ErrNoMessages)
+	}
+	name := r.file.Name
+	if len(r.conversations) > 0 {
+		name += " (" + which + ")"
+	}
+	r.conversations = append(r.conversations, Conversation{Name: name, Format: format, Request: body.Request(), body: body})
+	return nil
 }
