@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/winnow/winnow/chat"
+	"github.com/winnow/winnow/snapshot"
 )
 
 // An ID names a message within its conversation. IDs count from 1, in the order
@@ -40,6 +41,9 @@ func (c *Conversation) History() []chat.Message {
 	}
 	return history
 }
+
+// Snapshot returns the state of the task at the end of the conversation.
+func (c *Conversation) Snapshot() snapshot.Snapshot { return snapshot.Derive(c.History()) }
 
 // Pending returns the last round's tool calls that have no result, as when the
 // agent was stopped while they ran. They may or may not have taken effect.

@@ -1,6 +1,8 @@
 package store
 
 import (
+	"context"
+	"errors"
 	"math"
 	"math/rand/v2"
 	"time"
@@ -18,7 +20,28 @@ var (
 	ErrConflict = driver.ErrConflict
 	// ErrFull says that there was no room for a write, which changed nothing.
 	ErrFull = driver.ErrFull
+	// ErrNewerFormat says that a store, a backup or an export is from a later release.
+	ErrNewerFormat = driver.ErrNewerFormat
+	// ErrKey says that the keys given are not those that the data needs.
+	ErrKey = errors.New("wrong or missing encryption key")
+	// ErrDamaged says that a stored value was altered, or moved to another place.
+	ErrDamaged = errors.New("altered or damaged")
 )
+
+// Config configures a durable store. The zero value stores values unencrypted.
+type Config struct {
+	// Keys turn on encryption of every value, with AES-256-GCM. The first key
+	// encrypts, and all of them decrypt: see [Store.Rotate].
+	Keys []Key
+	// AcceptPlain lets a store with Keys read unencrypted values, which it would
+	// otherwise refuse as forged. Set it to encrypt an existing store, until
+	// [Store.Rotate] has finished.
+	AcceptPlain bool
+	// SyncWrites makes SQLite wait for the disk on every write. Without it, a
+	// write survives a crash of the process, but a power cut may undo the last
+	// few. PostgreSQL follows its server's settings.
+	SyncWrites bool
+}
 
 // A Store keeps the data of any number of users. It is safe for concurrent use.
 type Store struct {
@@ -35,6 +58,23 @@ func InMemory(maxBytes int64) *Store {
 		maxBytes = DefaultMemory
 	}
 	return &Store{driver: lru.New(maxBytes)}
+}
+
+// Open returns a store over a driver of your own; packages sqlite and postgres
+// call it for theirs. The store owns d, and closes it if it cannot be opened.
+func Open(ctx context.Context, d driver.Driver, cfg Config) (*Store, error) {
+	if d == nil {
+		return nil, errors.New("the store's driver is nil")
+	}
+	codec, err := newCodec(cfg)
+	s := &Store{driver: d, codec: codec}
+	if err == nil {
+		err = s.updateFormat(ctx, func(f *format) error { return s.admit(ctx, f) })
+	}
+	if err != nil {
+		return nil, errors.Join(err, d.Close())
+	}
+	return s, nil
 }
 
 // Close releases the store's files or connections.

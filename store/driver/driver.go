@@ -68,6 +68,8 @@ type Driver interface {
 var (
 	ErrConflict = errors.New("another writer got there first")
 	ErrFull     = errors.New("the store is full")
+	// ErrNewerFormat is for a driver that finds its files or tables changed by a later release.
+	ErrNewerFormat = errors.New("a newer release of Winnow wrote this, so upgrade to read it")
 )
 
 // A Record is a value under a key.
