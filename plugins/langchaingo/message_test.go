@@ -85,3 +85,12 @@ func TestWhatLangchaingoCannotHoldIsLeftOut(t *testing.T) {
 			shot,
 		}))
 }
+
+func TestThinkingFromAnotherAdapterKeepsItsKind(t *testing.T) {
+	thinking := func(fields string) chat.Part {
+		return chat.Part{Kind: chat.KindReasoning, Signature: "c2ln", Native: chat.Native{Format: "anthropic", JSON: []byte(fields)}}
+	}
+	assert.Equal(t,
+		[]llms.MessageContent{message(ai, llms.ThinkingContent{Signature: "c2ln"}, llms.RedactedThinkingContent{Data: "c2ln"})},
+		winnowlangchain.Messages([]chat.Message{{Role: chat.RoleAssistant, Parts: []chat.Part{thinking(`{}`), thinking(`{"type":"redacted_thinking"}`)}}}))
+}
