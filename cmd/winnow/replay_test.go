@@ -82,6 +82,26 @@ func TestReplayWritesOnlyViewsToStandardOutput(t *testing.T) {
 	}
 }
 
+func TestReplayWritesViewsInTheTranscriptsFormat(t *testing.T) {
+	req, err := wire.OpenAI.DecodeRequest([]byte(recordedRun(t, "")))
+	require.NoError(t, err)
+	for format, mark := range map[wire.Format]string{
+		wire.Anthropic: `"tool_use"`, wire.Gemini: `"functionCall"`, wire.Responses: `"function_call"`,
+	} {
+		body, err := format.EncodeRequest(req)
+		require.NoError(t, err)
+		stdout, _, err := runWinnow(t, string(body), "replay", "--window", "2000", "--views", "-")
+		require.NoError(t, err)
+
+		lines := slices.Collect(strings.Lines(stdout))
+		require.Len(t, lines, 21, format)
+		assert.Contains(t, lines[20], mark)
+		view, err := format.DecodeRequest([]byte(lines[20]))
+		require.NoError(t, err)
+		assert.NoError(t, chat.Validate(view.Messages), format)
+	}
+}
+
 func TestReplayWritesFilesBesideTheTable(t *testing.T) {
 	inFolderWith(t, map[string]string{"run.json": recordedRun(t, "")})
 	for range 2 { // the second time, views.jsonl is in the folder
