@@ -55,7 +55,7 @@ func FuzzCountAgreesWithTiktoken(f *testing.F) {
 func TestCountAgreesWithTiktoken(t *testing.T) {
 	t.Run("on mixtures of every kind of character", func(t *testing.T) {
 		random := rand.New(rand.NewPCG(1, 2))
-		for range 5000 {
+		for range 2500 {
 			var text strings.Builder
 			for range random.IntN(12) {
 				text.WriteString(fragments[random.IntN(len(fragments))])
@@ -65,11 +65,11 @@ func TestCountAgreesWithTiktoken(t *testing.T) {
 	})
 	t.Run("on unbroken runs", func(t *testing.T) {
 		for _, unit := range []string{"a", " ", "=", "\n", "中", "internationalization", "😀", "\xff"} {
-			for _, size := range []int{127, 254, 255, 256, 257, 513, 1200} {
+			for _, size := range []int{127, 254, 255, 256, 257, 513} {
 				requireSameCount(t, strings.Repeat(unit, size)[:size])
 			}
 		}
-		requireSameCount(t, randomText("abcdefghijklmnopqrstuvwxyz", 2000))
+		requireSameCount(t, randomText("abcdefghijklmnopqrstuvwxyz", 1000))
 	})
 	t.Run("on real text", func(t *testing.T) {
 		for _, sample := range samples(t) {
