@@ -192,8 +192,10 @@ func interrupted(ctx context.Context, t *testing.T, c client, options ...ai.Gene
 	paused, err := c.generate(ctx, append(options, ai.WithPrompt("go"))...)
 	require.NoError(t, err)
 	require.Equal(t, ai.FinishReasonInterrupted, paused.FinishReason)
+	approval, err := ask.RespondWith(paused.Interrupts()[0], "approved")
+	require.NoError(t, err)
 	return func() (*ai.ModelResponse, error) {
-		return c.generate(ctx, append(options, ai.WithMessages(paused.History()...), ai.WithToolResponses(ask.Respond(paused.Interrupts()[0], "approved", nil)))...)
+		return c.generate(ctx, append(options, ai.WithMessages(paused.History()...), ai.WithToolResponses(approval))...)
 	}
 }
 

@@ -2,6 +2,7 @@ package winnowgenkit_test
 
 import (
 	"context"
+	"math"
 	"strings"
 	"testing"
 
@@ -11,6 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/winnow/winnow/chat"
+	"github.com/winnow/winnow/contextmgr"
 	"github.com/winnow/winnow/middleware"
 	winnowgenkit "github.com/winnow/winnow/plugins/genkit"
 	"github.com/winnow/winnow/plugins/internal/loopback"
@@ -70,6 +72,30 @@ func TestTheWrappedModelKeepsItsFeatures(t *testing.T) {
 	assert.Equal(t, ai.RoleUser, got.Messages[0].Role, "Genkit simulates the system role for the model")
 	assert.Equal(t, chat.RoleSystem, seen[0].Messages[0].Role, "but the hook sees it")
 	assert.Len(t, resp.History(), 3)
+}
+
+func TestAWrappedModelCanWriteItsOwnSummaries(t *testing.T) {
+	const summary = "The agent has been counting jars of plum jam."
+	agent := steps(12, "look", "done")
+	c, server := serve(t, loopback.OpenAI, loopback.Config{Script: func(ctx context.Context, req *loopback.Request) loopback.Reply {
+		if !req.Offers("look") {
+			return loopback.Reply{Text: summary}
+		}
+		return agent(ctx, req)
+	}})
+	summarizer := &contextmgr.ModelSummarizer{}
+	m, err := contextmgr.New(contextmgr.Config{Window: 2500, Reserve: 200, Summarizer: summarizer, Levels: contextmgr.Levels{Emergency: math.Inf(1)}})
+	require.NoError(t, err)
+	var seen []*chat.Request
+	c.model, err = winnowgenkit.DefineModel(c.g, "winnow/test", c.model, middleware.Chain(watch(&seen), m))
+	require.NoError(t, err)
+	summarizer.Model = winnowgenkit.ChatModel(c.model, nil)
+
+	_, err = c.generate(t.Context(), ai.WithPrompt("go"), ai.WithTools(defineLook(c.g)), ai.WithMaxTurns(12))
+	require.NoError(t, err)
+	requests := server.Requests()
+	assert.True(t, requests[len(requests)-1].Contains(summary))
+	assert.Len(t, seen, 13, "the summariser's calls skip the hooks")
 }
 
 func TestDefineModelExplainsMistakes(t *testing.T) {

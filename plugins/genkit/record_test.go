@@ -3,6 +3,9 @@ package winnowgenkit_test
 import (
 	"context"
 	"errors"
+	"net/http"
+	"net/http/httptest"
+	"sync/atomic"
 	"testing"
 
 	"github.com/firebase/genkit/go/ai"
@@ -107,4 +110,26 @@ func TestTurnsBeforeAToolErrorAreSaved(t *testing.T) {
 	resp, err = c.generate(s.ctx, ai.WithMessages(loaded...), tools, through(s, smallManager(t)))
 	require.NoError(t, err, "the manager answers the open call")
 	assert.Equal(t, "done", resp.Text())
+}
+
+// The googlegenai plugin replaces a URL by what it downloads, after the hooks have seen the URL.
+func TestDownloadedMediaIsWhatIsResumed(t *testing.T) {
+	var downloads atomic.Int64
+	files := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		downloads.Add(1)
+		_, _ = w.Write([]byte("picture"))
+	}))
+	defer files.Close()
+	c, _ := serve(t, loopback.Gemini, loopback.Config{Script: steps(2, "look", "done")})
+	s := newSession(t)
+	resp, err := c.generate(s.ctx, ai.WithMessages(ai.NewUserMessage(ai.NewTextPart("go"), ai.NewMediaPart("image/png", files.URL))),
+		ai.WithTools(defineLook(c.g)), through(s, smallManager(t)))
+	require.NoError(t, err)
+	assert.EqualValues(t, 1, downloads.Load())
+
+	conversation, err := s.Resume(s.ctx)
+	require.NoError(t, err)
+	loaded, err := winnowgenkit.Messages(conversation.History())
+	require.NoError(t, err)
+	assert.Equal(t, resp.History(), loaded)
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"strings"
 	"sync/atomic"
 
 	"github.com/tidwall/gjson"
@@ -58,10 +59,7 @@ func (s *scripted) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 func readMessages(body gjson.Result) []chat.Message {
 	var messages []chat.Message
 	for _, raw := range body.Get("messages").Array() {
-		text := raw.Get("content").Str
-		for _, part := range raw.Get("content.#.text").Array() {
-			text += part.Str
-		}
+		text := textOf(raw.Get("content"))
 		var calls []chat.ToolCall
 		for _, c := range raw.Get("tool_calls").Array() {
 			calls = append(calls, chat.ToolCall{ID: c.Get("id").Str, Name: c.Get("function.name").Str, Arguments: c.Get("function.arguments").Str})
@@ -78,6 +76,18 @@ func readMessages(body gjson.Result) []chat.Message {
 		}
 	}
 	return messages
+}
+
+// textOf reads content that is a string or a list of parts.
+func textOf(content gjson.Result) string {
+	if !content.IsArray() {
+		return content.Str
+	}
+	var texts []string
+	for _, text := range content.Get("#.text").Array() {
+		texts = append(texts, text.Str)
+	}
+	return strings.Join(texts, "\n")
 }
 
 // completion puts the reply under key, which is "delta" in a stream.

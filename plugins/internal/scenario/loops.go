@@ -91,6 +91,15 @@ func signedReasoning(stream func(string)) func(*testing.T, Adapter) {
 	}
 }
 
+func legacyReasoning(t *testing.T, a Adapter) {
+	b := book{title: "Primer", pages: 30, lines: 24}
+	config := b.config()
+	config.Reasoning, config.Legacy = true, true
+	r, task := start(t, a, config), b.task()
+	r.finish(t, b, task)
+	checkViews(t, task, r.Requests())
+}
+
 func newestReplyIsSigned(req *loopback.Request) bool {
 	for _, m := range slices.Backward(req.Messages) {
 		if m.Role == "assistant" {

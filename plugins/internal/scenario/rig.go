@@ -22,6 +22,9 @@ var models = map[loopback.Provider]string{
 	loopback.Gemini:    "gemini-3.5-flash",
 }
 
+// legacyModel is one that [loopback.Config.Legacy] stands for.
+const legacyModel = "claude-sonnet-4-5"
+
 // A rig is a server, and an agent that talks to it through a context manager.
 type rig struct {
 	*loopback.Server
@@ -40,6 +43,9 @@ func start(t *testing.T, a Adapter, config loopback.Config) *rig {
 		return nil
 	})
 	model := models[a.Provider]
+	if config.Legacy {
+		model = legacyModel
+	}
 	r.agent = a.Connect(t, Target{URL: r.URL, Model: model, Hook: middleware.Chain(watch, newManager(t, model))})
 	return r
 }

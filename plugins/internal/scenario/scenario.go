@@ -8,6 +8,7 @@ package scenario
 
 import (
 	"context"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -81,6 +82,7 @@ const (
 	Streaming          Name = "a streamed loop is not buffered"
 	SignedReasoning    Name = "signed reasoning stays valid"
 	StreamedReasoning  Name = "streamed signed reasoning stays valid"
+	LegacyReasoning    Name = "an older model's loop still begins with thinking"
 	Images             Name = "an image arrives unchanged"
 	OverflowRetry      Name = "an overflow is compacted and retried"
 	StreamedOverflow   Name = "an overflow before any streamed output is retried"
@@ -94,23 +96,27 @@ const (
 	Overcount          Name = "a provider that counts 25 percent more never rejects"
 )
 
+// signing lists the providers that sign reasoning. OpenAI's chat API does not.
+var signing = []loopback.Provider{loopback.Anthropic, loopback.Gemini}
+
 var table = []struct {
-	name   Name
-	run    func(*testing.T, Adapter)
-	signed bool // needs signatures, which OpenAI's chat API does not have
+	name Name
+	run  func(*testing.T, Adapter)
+	only []loopback.Provider // nil for all
 }{
 	{name: LongLoop, run: longLoop},
 	{name: WithoutWinnow, run: withoutWinnow},
 	{name: ParallelCalls, run: parallelCalls},
 	{name: Streaming, run: streaming},
-	{name: SignedReasoning, run: signedReasoning(nil), signed: true},
-	{name: StreamedReasoning, run: signedReasoning(discard), signed: true},
+	{name: SignedReasoning, run: signedReasoning(nil), only: signing},
+	{name: StreamedReasoning, run: signedReasoning(discard), only: signing},
+	{name: LegacyReasoning, run: legacyReasoning, only: []loopback.Provider{loopback.Anthropic}},
 	{name: Images, run: images},
 	{name: OverflowRetry, run: overflowRetry(nil)},
 	{name: StreamedOverflow, run: overflowRetry(discard)},
 	{name: OneRetry, run: oneRetry},
 	{name: NoRetryAfterOutput, run: noRetryAfterOutput},
-	{name: SignatureRetry, run: signatureRetry, signed: true},
+	{name: SignatureRetry, run: signatureRetry, only: signing},
 	{name: Recall, run: recall},
 	{name: Cancellation, run: cancellation},
 	{name: Concurrent, run: concurrent},
@@ -123,7 +129,7 @@ func discard(string) {}
 // Run runs every scenario as a parallel subtest.
 func Run(t *testing.T, adapter Adapter) {
 	for _, s := range table {
-		if s.signed && adapter.Provider == loopback.OpenAI {
+		if s.only != nil && !slices.Contains(s.only, adapter.Provider) {
 			continue
 		}
 		t.Run(string(s.name), func(t *testing.T) {
