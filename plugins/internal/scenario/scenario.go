@@ -103,8 +103,9 @@ var table = []struct {
 	name Name
 	run  func(*testing.T, Adapter)
 	only []loopback.Provider // nil for all
+	long bool                // left out by -short
 }{
-	{name: LongLoop, run: longLoop},
+	{name: LongLoop, run: longLoop, long: true},
 	{name: WithoutWinnow, run: withoutWinnow},
 	{name: ParallelCalls, run: parallelCalls},
 	{name: Streaming, run: streaming},
@@ -121,7 +122,7 @@ var table = []struct {
 	{name: Cancellation, run: cancellation},
 	{name: Concurrent, run: concurrent},
 	{name: NestedAgent, run: nestedAgent},
-	{name: Overcount, run: overcount},
+	{name: Overcount, run: overcount, long: true},
 }
 
 func discard(string) {}
@@ -136,6 +137,9 @@ func Run(t *testing.T, adapter Adapter) {
 			if reason, ok := adapter.Cannot[s.name]; ok {
 				require.NotEmpty(t, reason, "say why the framework cannot do this")
 				t.Skip(reason)
+			}
+			if s.long && testing.Short() {
+				t.Skip("a long loop, which the race detector makes ten times slower")
 			}
 			t.Parallel()
 			s.run(t, adapter)
