@@ -23,22 +23,21 @@ func TestBadInputGetsAClearError(t *testing.T) {
 	m := open(t, memory.Config{})
 	failure := func(_ any, err error) error { return err }
 	for want, err := range map[string]error{
-		"Recall.Tokens is -1":                 failure(memory.New(memory.Config{Recall: memory.RecallConfig{Tokens: -1}})),
-		"Optimize.Similarity is 95":           failure(memory.New(memory.Config{Optimize: memory.OptimizeConfig{Similarity: 95}})),
-		"Semantic.Weight is NaN":              failure(memory.New(memory.Config{Semantic: memory.SemanticConfig{Weight: math.NaN()}})),
-		`unknown language "elvish"`:           failure(memory.New(memory.Config{Language: "elvish"})),
-		"no user is in scope":                 failure(m.Recall(t.Context(), "x")),
-		"no session is in scope":              failure(m.Finish(ana, memory.Ending{})),
-		"the satisfaction is 9":               failure(m.Finish(in("s"), memory.Ending{Satisfaction: 9})),
-		`unknown layer "dreams"`:              failure(m.List(ana, "dreams")),
-		"the limit is -1":                     failure(m.Search(ana, memory.Query{Limit: -1})),
-		"the fact has no text":                failure(m.Remember(ana, memory.Fact{Text: " "})),
-		"the fact has 5000 bytes":             failure(m.Remember(ana, memory.Fact{Text: strings.Repeat("x", 5000)})),
-		"confidence is 80":                    failure(m.Remember(ana, memory.Fact{Text: "x", Confidence: 80})),
-		"the text to forget is empty":         failure(m.ForgetText(ana, " ")),
-		`turn 1 has the role "narrator"`:      failure(m.AddTurns(ana, memory.Turn{Role: "narrator", Text: "x"})),
-		`turns of session "" have the id "a"`: failure(m.AddTurns(ana, memory.Turn{ID: "a", Text: "x"}, memory.Turn{ID: "a", Text: "y"})),
-		"year outside of range":               failure(m.AddTurns(ana, memory.Turn{Text: "I live in Faro", Time: time.Unix(1<<40, 0)})),
+		"Recall.Tokens is -1":            failure(memory.New(memory.Config{Recall: memory.RecallConfig{Tokens: -1}})),
+		"Optimize.Similarity is 95":      failure(memory.New(memory.Config{Optimize: memory.OptimizeConfig{Similarity: 95}})),
+		"Semantic.Weight is NaN":         failure(memory.New(memory.Config{Semantic: memory.SemanticConfig{Weight: math.NaN()}})),
+		`unknown language "elvish"`:      failure(memory.New(memory.Config{Language: "elvish"})),
+		"no user is in scope":            failure(m.Recall(t.Context(), "x")),
+		"no session is in scope":         failure(m.Finish(ana, memory.Ending{})),
+		"the satisfaction is 9":          failure(m.Finish(in("s"), memory.Ending{Satisfaction: 9})),
+		`unknown layer "dreams"`:         failure(m.List(ana, "dreams")),
+		"the limit is -1":                failure(m.Search(ana, memory.Query{Limit: -1})),
+		"the fact has no text":           failure(m.Remember(ana, memory.Fact{Text: " "})),
+		"the fact has 5000 bytes":        failure(m.Remember(ana, memory.Fact{Text: strings.Repeat("x", 5000)})),
+		"confidence is 80":               failure(m.Remember(ana, memory.Fact{Text: "x", Confidence: 80})),
+		"the text to forget is empty":    failure(m.ForgetText(ana, " ")),
+		`turn 1 has the role "narrator"`: failure(m.AddTurns(ana, memory.Turn{Role: "narrator", Text: "x"})),
+		"year outside of range":          failure(m.AddTurns(ana, memory.Turn{Text: "I live in Faro", Time: time.Unix(1<<40, 0)})),
 	} {
 		assert.ErrorContains(t, err, want)
 	}
@@ -49,8 +48,9 @@ func TestBadInputGetsAClearError(t *testing.T) {
 func TestAddingTurnsAgainChangesOnlyThoseThatDiffer(t *testing.T) {
 	db := store.InMemory(0)
 	m := open(t, memory.Config{Store: db})
-	turns := []memory.Turn{{ID: "a", Text: "I live in Lisbon"}, {Text: "ok"}, {Text: "ok"}, {Role: chat.RoleSystem, Text: "Be good"}, {Text: " "}, {Text: "bad \xff byte"}}
-	assert.Equal(t, 4, must(m.AddTurns(ana, turns...)))
+	turns := []memory.Turn{{ID: "a", Text: "I live in Lisbon"}, {Text: "ok"}, {Text: "ok"}, {Role: chat.RoleSystem, Text: "Be good"}, {Text: " "}, {Text: "bad \xff byte"},
+		{ID: "b", Text: "twice"}, {ID: "b", Text: "twice"}, {ID: "b", Text: "another with the same id"}}
+	assert.Equal(t, 6, must(m.AddTurns(ana, turns...)))
 	assert.Zero(t, must(open(t, memory.Config{Store: db}).AddTurns(ana, turns...)))
 
 	turns[0].Text = "I live in Porto"

@@ -17,9 +17,10 @@ import (
 // new or changed. The built-in rules learn facts from them; an [Extractor] is
 // not called. System turns and empty ones are skipped.
 //
-// A turn replaces the one with the same Session and ID, and one without an ID is
-// known by its content, so adding the same turns again changes nothing. Session
-// defaults to the one in scope, Time to now, and Role to the user's.
+// A turn replaces the one that an earlier call added with its Session and ID, and
+// one without an ID is known by its content, so adding the same turns again
+// changes nothing. Session defaults to the one in scope, Time to now, and Role
+// to the user's.
 func (m *Memory) AddTurns(ctx context.Context, turns ...Turn) (added int, err error) {
 	entries, err := turnEntries(turns, chat.ScopeFrom(ctx).Session)
 	if err != nil {
@@ -53,7 +54,7 @@ func (m *Memory) AddTurns(ctx context.Context, turns ...Turn) (added int, err er
 // turnEntries checks turns, and gives each its ID.
 func turnEntries(turns []Turn, session string) ([]*entry, error) {
 	var entries []*entry
-	seen, repeats := map[string]*turn{}, map[string]int{}
+	counts := map[string]int{}
 	for i, t := range turns {
 		t.Session, t.Role, t.Text = cmp.Or(t.Session, session), cmp.Or(t.Role, chat.RoleUser), valid(t.Text)
 		if !slices.Contains([]chat.Role{chat.RoleUser, chat.RoleAssistant, chat.RoleTool, chat.RoleSystem}, t.Role) {
@@ -62,18 +63,15 @@ func turnEntries(turns []Turn, session string) ([]*entry, error) {
 		if t.Role == chat.RoleSystem || strings.TrimSpace(t.Text) == "" {
 			continue
 		}
-		id := newID("turn", "named", t.Session, t.ID)
+		name := newID("name", t.Session, t.ID)
+		content := newID("content", name, t.Time.UTC().Format(time.RFC3339Nano), string(t.Role), t.Sender.Name, t.Text)
 		if t.ID == "" {
-			content := newID("", t.Session, t.Time.UTC().Format(time.RFC3339Nano), string(t.Role), t.Sender.Name, t.Text)
-			id = newID("turn", "unnamed", content, strconv.Itoa(repeats[content]))
-			repeats[content]++
+			name = content
+		} else if counts[content]++; counts[content] > 1 {
+			continue // the same turn again
 		}
-		if seen[id] == nil {
-			seen[id] = &turn{Turn: t}
-			entries = append(entries, &entry{ID: id, Turn: seen[id]})
-		} else if !seen[id].same(t) {
-			return nil, fmt.Errorf("two different turns of session %q have the id %q", t.Session, t.ID)
-		}
+		counts[name]++ // so that a second turn with this name does not replace the first
+		entries = append(entries, &entry{ID: newID("turn", name, strconv.Itoa(counts[name])), Turn: &turn{Turn: t}})
 	}
 	return entries, nil
 }

@@ -19,6 +19,7 @@ func newRootCommand() *cobra.Command {
 	root.AddCommand(
 		newReplayCommand(),
 		newCompressCommand(),
+		newMemoryCommand(),
 	)
 	return root
 }
