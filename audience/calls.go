@@ -38,7 +38,7 @@ func (o *openCalls) open(m chat.Message, author string, own bool) {
 func (o openCalls) answer(result *chat.ToolResult, sender string) (own bool) {
 	named := sender != "" && slices.ContainsFunc(o, func(b batch) bool { return b.author == sender })
 	for _, fits := range []func(chat.ToolCall, *chat.ToolResult) bool{fitsExactly, fitsByID, fitsByName} {
-		for i := len(o) - 1; i >= 0; i-- {
+		for i := range slices.Backward(o) {
 			b := &o[i]
 			at := slices.IndexFunc(b.calls, func(call chat.ToolCall) bool { return fits(call, result) })
 			if at >= 0 && (!named || b.author == sender) {

@@ -54,6 +54,20 @@ type call struct {
 	variables [][2]string
 }
 
+// An attempt is the same for two tries at the same thing.
+type attempt struct {
+	tool, input string
+	effect      effect // viewing a file is no second try at editing it
+}
+
+func (c *call) attempt(tool string) attempt {
+	input := c.input
+	if c.effect == runs { // however its output was filtered
+		input, _, _ = strings.Cut(input, " | ")
+	}
+	return attempt{tool, input, c.effect}
+}
+
 // names remembers the words of each name, since the same few come up in every call.
 type names map[string][]string
 

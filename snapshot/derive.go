@@ -30,7 +30,7 @@ const (
 // get observations as user messages. It ignores reasoning and injected parts.
 func Derive(messages []chat.Message) Snapshot {
 	steps := exchanges(messages)
-	d := deriver{names: names{}, retried: map[Action]bool{}, budget: readBudget}
+	d := deriver{names: names{}, retried: map[attempt]bool{}, budget: readBudget}
 	for age := range min(len(steps), maxSteps) {
 		d.read(steps[len(steps)-1-age], age)
 	}
@@ -49,7 +49,7 @@ func Derive(messages []chat.Message) Snapshot {
 type deriver struct {
 	Snapshot
 	names   names
-	retried map[Action]bool // the attempts that were made again later
+	retried map[attempt]bool // the attempts that were made again later
 	budget  int
 }
 
@@ -71,9 +71,9 @@ func (d *deriver) read(x chat.Exchange, age int) {
 		return
 	}
 	// Only the last try tells how things stand: tests that passed and then failed do not pass.
-	attempt := c.attempt(action.Tool)
-	latest := !d.retried[attempt] || attempt.Input == ""
-	d.retried[attempt] = true
+	try := c.attempt(action.Tool)
+	latest := !d.retried[try] || try.input == ""
+	d.retried[try] = true
 	if v == failed {
 		if latest && age < errorSteps {
 			d.noteError(action)

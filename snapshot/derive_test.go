@@ -69,6 +69,23 @@ func TestOnlyTheLastTryOfACommandCounts(t *testing.T) {
 	assert.Equal(t, "handling an error", broken.Phase)
 }
 
+func TestViewingAFileDoesNotMendAFailedEdit(t *testing.T) {
+	s := derive(
+		step("editor", `{"command":"str_replace","path":"a.go"}`, "Error: no match"),
+		step("editor", `{"command":"view","path":"a.go"}`, "package a"))
+	assert.Len(t, s.Errors, 1)
+}
+
+func TestARecordIsQuotedByWhatIsNewInIt(t *testing.T) {
+	s := derive(
+		step("cancel_order", `{"order_id":"A1"}`, `{"order_id":"A1","status":"cancelled"}`),
+		step("create_order", `{"sku":"pen"}`, `{"order_id":"A2","total":3}`))
+	assert.Equal(t, []snapshot.Action{
+		{Tool: "cancel_order", Input: "order_id=A1", Result: "status=cancelled"},
+		{Tool: "create_order", Input: "pen", Result: "order_id=A2"},
+	}, s.Completed)
+}
+
 func TestAFailureInAFileIsNotTheReadersFailure(t *testing.T) {
 	assert.Empty(t, derive(step("read_file", `{"path":"old.log"}`, "started\nError: disk full")).Errors)
 	assert.Len(t, derive(step("read_file", `{"path":"old.log"}`, "Error: no such file")).Errors, 1)

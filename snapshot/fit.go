@@ -60,7 +60,11 @@ func (s Snapshot) Fit(counter tokens.Counter, maxTokens int) Snapshot {
 	}
 	slices.SortStableFunc(entries, func(a, b entry) int { return cmp.Compare(b.worth, a.worth) })
 	only := func(kept []entry) Snapshot {
-		return s.filter(func(e entry) bool { return slices.Contains(kept, e) })
+		ids := make(map[int]bool, len(kept))
+		for _, e := range kept {
+			ids[e.id] = true
+		}
+		return s.filter(func(e entry) bool { return ids[e.id] })
 	}
 	// One entry that is too long even alone must not push out all below it.
 	entries = slices.DeleteFunc(entries, func(e entry) bool {

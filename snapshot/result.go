@@ -64,7 +64,7 @@ func judge(c *call, result *chat.ToolResult) (verdict, string) {
 	switch {
 	case isJSON(first):
 		if c.effect == changes && isRecord(text) || gjson.Get(text, "success").Bool() || gjson.Get(text, "ok").Bool() {
-			return confirmed, identify(text)
+			return confirmed, identify(text, c.input)
 		}
 	case c.effect == changes && isReceipt(first), c.effect == acts && first == strings.TrimSpace(text) && isReceipt(first):
 		// A click may answer with a page, whose title is no receipt.
@@ -102,8 +102,8 @@ func isRecord(text string) bool {
 	return !containsAny(status, "pending", "queued", "running", "progress", "processing", "await", "require", "declined", "rejected", "denied")
 }
 
-// identify quotes the first id and the status of a record.
-func identify(text string) string {
+// identify quotes a record's status, and its id unless the call's input has that already.
+func identify(text, input string) string {
 	var id, status string
 	gjson.Parse(text).ForEach(func(key, value gjson.Result) bool {
 		switch name := outcome.NameWords(key.Str); {
@@ -115,6 +115,9 @@ func identify(text string) string {
 		}
 		return true
 	})
+	if strings.Contains(input+" ", id+" ") {
+		id = ""
+	}
 	return brief(id+" "+status, maxResult)
 }
 

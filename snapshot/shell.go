@@ -69,15 +69,6 @@ func (c *call) touch(e effect, word string) {
 	}
 }
 
-// attempt is the same for two tries at the same thing, however their output was filtered.
-func (c *call) attempt(tool string) Action {
-	if c.effect != runs {
-		return Action{Tool: tool, Input: c.input}
-	}
-	command, _, _ := strings.Cut(c.input, " | ")
-	return Action{Tool: tool, Input: command}
-}
-
 // isTest reports whether c runs tests or other checks.
 func (c *call) isTest() bool {
 	return c.effect == runs && containsAny(c.input, "test", "lint", "check", " vet", "spec", "tsc")

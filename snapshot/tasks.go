@@ -23,7 +23,7 @@ type item struct {
 // tasks returns the latest whole list, with the updates that came after it.
 func (n names) tasks(messages []chat.Message, steps []chat.Exchange) []Task {
 	var updates [][]item // newest first
-	for i := len(messages) - 1; i >= 0; i-- {
+	for i := range slices.Backward(messages) {
 		for ; len(steps) > 0 && steps[len(steps)-1].CallAt == i; steps = steps[:len(steps)-1] {
 			switch items, whole := n.callItems(steps[len(steps)-1]); {
 			case whole:

@@ -112,6 +112,9 @@ func refusal(text string) (string, bool) {
 		return "", false
 	}
 	lower := strings.TrimSuffix(strings.ToLower(line), ".")
+	if lower == "error:" { // the message is on the next line
+		return explain(line, text), true
+	}
 	if startsWith(lower, refusalOpenings...) {
 		return line, true
 	}
@@ -140,7 +143,7 @@ func explain(signal, text string) string {
 		return signal
 	}
 	for line := range strings.Lines(text) {
-		if line = strings.TrimSpace(visible(line)); line != "" && rankLine(line) == none && !startsWith(line, "<", "[", "(") {
+		if line = strings.TrimSpace(visible(line)); line != "" && line != signal && rankLine(line) == none && !startsWith(line, "<", "[", "(") {
 			return visible(strings.TrimSuffix(signal, ":") + ": " + line)
 		}
 	}

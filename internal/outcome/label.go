@@ -13,18 +13,15 @@ func rankLabelled(line string) rank {
 		return none // a diff, a comment, a quotation or data
 	}
 	rest := line
-	for depth := range maxLabels {
+	for range maxLabels {
 		label, message, found := strings.Cut(rest, ": ")
 		if !found {
-			if depth == 0 && (line == "Error:" || line == "ERROR:") {
-				return signal
-			}
 			return none
 		}
 		switch {
 		case isErrorLabel(label):
 			return rankMessage(message)
-		case isSearchHit(label), endsWith(label, "warning", "Warning", "WARNING", "note"):
+		case isSearchHit(label), containsAny(label, "{", " = ", `("`), endsWith(label, "warning", "Warning", "WARNING", "note"):
 			return none
 		case isSystemError(message), isGoPosition(label) && isLetter(message[0]):
 			return cause

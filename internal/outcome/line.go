@@ -65,7 +65,7 @@ func rankStatement(line string) rank {
 // rankMarked ranks the lines of test runners, which may be indented.
 func rankMarked(line string) rank {
 	switch {
-	case startsWith(line, "--- FAIL", "✗ ", "✘ ", "✕ ", "× ", "✖ ", "❌ ", "FAIL ", "FAIL\t", "* FAILED", "* ERROR"):
+	case startsWith(line, "--- FAIL", "✗ ", "✘ ", "✕ ", "× ", "✖ ", "❌ ", "FAIL ", "FAIL\t"):
 		if !looksLikeCode(line) {
 			return subject
 		}

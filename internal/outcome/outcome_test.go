@@ -77,6 +77,7 @@ func TestABareSignalIsQuotedWithItsExplanation(t *testing.T) {
 	for output, want := range map[string]string{
 		"Exit code 3\nlock is held by 812":                         "Exit code 3: lock is held by 812",
 		`{"success": false, "message": "card expired"}`:            "success: false: card expired",
+		"Error:\nno seat":                                          "Error: no seat",
 		`{"status": 404}`:                                          "status: 404",
 		`{"output": "lock is held", "metadata": {"exit_code": 3}}`: "exit_code: 3",
 		"<returncode>1</returncode>\n<output>\n</output>":          "<returncode>1</returncode>",
@@ -96,6 +97,8 @@ func TestAFlaggedResultFailsWhateverItSays(t *testing.T) {
 
 var harmless = map[string]string{
 	"Go source":        "func f() error {\n\tif err != nil {\n\t\tpanic(err)\n\t}\n\treturn &E{\n\t\tError: err,\n\t}\n}",
+	"Go label":         "\tgoto Error\nError:\n\treturn",
+	"Go one-liner":     "func (e E) Error() string { return \"read: permission denied: \" + e.Path }",
 	"Go comment":       "// Error: returns the message.\n/* fatal: never */",
 	"Python source":    "class StockError(Exception):\n    \"\"\"Raises:\n        ValueError: if empty\n    \"\"\"\ntry:\n    f()\nexcept KeyError:\n    exit(1)\nERROR = 40\nexit_code = 1",
 	"TypeScript":       "interface R {\n  error: string;\n}\nthrow new Error(\"Failed: x\");",
