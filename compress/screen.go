@@ -26,6 +26,12 @@ func findScreen(text string, doc *jsontree.Document, opts Options, depth int) (s
 		}
 	}
 	force := opts.Screens == ForceScreens
+	if htmltree.IsDocument(text) {
+		if !force {
+			return screen.Dump{}, false
+		}
+		return htmltree.Parse(text)
+	}
 	if doc != nil {
 		return element.ParseJSON(doc, force, func(s string) (screen.Dump, bool) {
 			return findScreen(s, jsontree.Find(s), opts, depth+1)

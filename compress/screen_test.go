@@ -69,6 +69,7 @@ func TestAControlKeepsItsAddressAndItsState(t *testing.T) {
 		{"droidbot.json", `Switch #stay @970,740 checked`},
 		{"androidcontrol.json", `ImageButton "Navigate up" @70,170`},
 		{"xcuitest.xml", `Switch "Stay signed in" @325,255 checked`},
+		{"indexed.json", `3 Button "Continue" #submit @540,1070`},
 		{"cdp.json", `107 link "Help" https://ferry.example/help?from=login`},
 		{"playwright.md", `e12 button "Next: Ada's "trips"" disabled`},
 		{"playwright.md", `e21 link "Book" /book?route=oban&time=09%3A15`},
@@ -89,6 +90,10 @@ func TestWhatAnAgentReadsIsNotTakenForAScreen(t *testing.T) {
 	files["numbered"] = numbered(fixture(t, "screens", "playwright.md"))
 	files["diff"] = strings.ReplaceAll("\n"+fixture(t, "screens", "uiautomator.xml"), "\n", "\n+")
 	files["in Go"] = "package ui\n\nconst dump = `" + fixture(t, "screens", "xcuitest.xml") + "`\n"
+	files["a reply in a test"] = "expect(reply).toBe(`\n" + fixture(t, "screens", "playwright.md") + "`);\n"
+	files["a log of workers"] = repeat(500, "[#]<stdout>: epoch done")
+	files["footnotes"] = repeat(500, `[#]<a href="/source/#">Source</a>`)
+	files["examples far apart"] = repeat(4, "- button \"Go\" [ref=e#]\n"+strings.Repeat("\nA paragraph of the manual.\n", 200))
 	for name, text := range files {
 		got := compress.Compress(text, compress.Options{})
 		assert.Nil(t, got.Screen, name)

@@ -65,7 +65,7 @@ var attributes = table(map[string]func(*element, string){
 	"size axsize!":              pair(func(b *box, p image.Point) { b.width, b.height = p.X, p.Y }),
 	"center centerpoint centre": pair(func(b *box, p image.Point) { b.centre, b.hasCentre = p, true }),
 
-	"bounds boundsinscreen! bbox bboxpixels!": quad(func(b *box, n [4]int) { b.right, b.bottom, b.hasCorner = n[2], n[3], true }),
+	"bounds boundsinscreen! bbox bboxpixels!": quad(setCorner),
 	"frame axframe! rect box boundingbox":     quad(func(b *box, n [4]int) { b.width, b.height = n[2], n[3] }),
 })
 
@@ -135,6 +135,12 @@ func setChecked(e *element, v string) {
 	if e.checked = isTrue(v); v == "mixed" {
 		e.node.Mark(v)
 	}
+}
+
+// setCorner takes the last two numbers for the far corner, or for a size if they cannot be one.
+func setCorner(b *box, n [4]int) {
+	b.right, b.bottom, b.hasCorner = n[2], n[3], n[2] >= n[0] && n[3] >= n[1]
+	b.width, b.height = n[2], n[3]
 }
 
 func number(set func(*box, int)) func(*element, string) {

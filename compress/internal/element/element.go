@@ -4,9 +4,7 @@
 package element
 
 import (
-	"image"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/winnow/winnow/compress/internal/screen"
@@ -47,28 +45,6 @@ func (e *element) role() string {
 		role = role[strings.LastIndexAny(role, ".$")+1:]
 	}
 	return strings.TrimPrefix(role, "XCUIElementType")
-}
-
-// isLabelled reports whether the element has anything by which a node is known.
-func (e *element) isLabelled() bool {
-	return e.text != "" || e.label != "" || e.title != "" || e.name != "" || e.class != "" || e.node.Role != ""
-}
-
-// isConvincing reports whether only a screen would have this element. Drawings,
-// dashboards and scanned pages also have things with a text and a position.
-func (e *element) isConvincing() bool {
-	_, placed := e.box.rectangle()
-	toolkit := e.node.Role + e.class
-	switch {
-	case strings.HasPrefix(toolkit, "android.") || strings.HasPrefix(toolkit, "XCUIElementType") || strings.HasPrefix(toolkit, "AX"):
-		return placed || e.native || e.stateful
-	case screen.IsRole(e.role()) && !e.classIsType:
-		if placed {
-			return e.node.Role != "" || e.stateful || e.native
-		}
-		return e.native && (e.node.Role != "" || e.node.Control) || e.node.Ref != "" && screen.IsControl(e.node.Role)
-	}
-	return placed && e.native
 }
 
 // finish returns the node. That of a hidden element is empty, since the children
@@ -122,68 +98,4 @@ func (e *element) markChecked(n *screen.Node) {
 		n.Mark("unchecked")
 	}
 	n.Control = n.Control || e.checkable || n.Is("long-clickable") || strings.HasPrefix(e.class, "XCUIElementTypeCell")
-}
-
-// A box is a position, given as corners, as an origin and a size, or as a centre.
-type box struct {
-	x, y, right, bottom, width, height int
-	centre                             image.Point
-	hasOrigin, hasCorner, hasCentre    bool
-}
-
-func (b box) rectangle() (r image.Rectangle, ok bool) {
-	switch {
-	case b.hasCorner:
-		return image.Rect(b.x, b.y, b.right, b.bottom), true
-	case b.hasCentre:
-		return image.Rectangle{Min: b.centre, Max: b.centre}, true
-	case b.hasOrigin:
-		return image.Rect(b.x, b.y, b.x+b.width, b.y+b.height), true
-	}
-	return image.Rectangle{}, false
-}
-
-// numbers returns the first four numbers in s, whatever stands between them, and how many it found.
-func numbers(s string) (found [4]int, count int) {
-	const largest = 1e9 // beyond any screen, and safe to add
-	for count < len(found) {
-		start := strings.IndexAny(s, "-0123456789")
-		if start < 0 {
-			break
-		}
-		end := start + 1
-		for end < len(s) && (s[end] >= '0' && s[end] <= '9' || s[end] == '.') {
-			end++
-		}
-		if f, err := strconv.ParseFloat(s[start:end], 64); err == nil {
-			found[count] = int(max(-largest, min(largest, f)))
-			count++
-		}
-		s = s[end:]
-	}
-	return found, count
-}
-
-// A census counts the evidence that a tree is a screen.
-type census struct {
-	labelled, convincing int
-	placed               int  // labelled, and with a position or a known role
-	page                 bool // a node is the root of a web page
-}
-
-func (c *census) add(e *element) {
-	if e.isLabelled() {
-		c.labelled++
-		if _, placed := e.box.rectangle(); placed || screen.IsRole(e.role()) && !e.classIsType {
-			c.placed++
-		}
-	}
-	if e.isConvincing() {
-		c.convincing++
-	}
-	c.page = c.page || strings.HasSuffix(e.node.Role, "WebArea")
-}
-
-func (c *census) isScreen(force bool) bool {
-	return c.page || c.convincing >= 2 && c.convincing*3 >= c.labelled || force && c.placed > 0 && c.placed*2 >= c.labelled
 }

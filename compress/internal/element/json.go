@@ -18,6 +18,13 @@ type jsonReader struct {
 	chrome bool // the nodes are those of Chrome's accessibility tree
 	gym    bool // some have BrowserGym's ids, so that no other is a ref
 	nested bool // some node has children
+	// numbered holds the nodes that have no ref, but an "id" or an "index".
+	numbered []numbered
+}
+
+type numbered struct {
+	node *screen.Node
+	id   string
 }
 
 // readJSON reads a node or an array of them.
@@ -42,6 +49,7 @@ func readJSON(v *jsontree.Value, force bool) (screen.Dump, bool) {
 	if !r.census.isScreen(force) {
 		return screen.Dump{}, false
 	}
+	r.assignRefs()
 	roots := link(items, nodes)
 	dump := screen.Dump{Format: "elements", Nodes: roots, Flat: !r.nested && len(roots) == len(nodes)}
 	if r.chrome {
@@ -70,8 +78,28 @@ func (r *jsonReader) node(v *jsontree.Value) *screen.Node {
 	}
 	n := e.finish()
 	n.Children = children
+	if id := cmp.Or(v.Get("id").Text(), v.Get("index").Text()); strings.Contains(id, ":id/") {
+		n.ID = cmp.Or(n.ID, id)
+	} else if id != "" && n.Ref == "" {
+		r.numbered = append(r.numbered, numbered{n, id})
+	}
 	r.nested = r.nested || len(children) > 0
 	return n
+}
+
+// assignRefs makes refs of the nodes' ids, unless two are the same: an index may
+// only be a node's place among its siblings.
+func (r *jsonReader) assignRefs() {
+	seen := make(map[string]bool, len(r.numbered))
+	for _, n := range r.numbered {
+		if seen[n.id] {
+			return
+		}
+		seen[n.id] = true
+	}
+	for _, n := range r.numbered {
+		n.node.Ref = n.id
+	}
 }
 
 func (r *jsonReader) members(v *jsontree.Value, e *element, children *[]*screen.Node) {
@@ -90,9 +118,10 @@ func (r *jsonReader) members(v *jsontree.Value, e *element, children *[]*screen.
 			}
 		case isGroup(key):
 			r.members(member, e, children)
-		case key != "role" && key != "name" && key != "value" && key != "description" && key != "chromeRole":
-		default: // Chrome wraps each value with its type
-			e.set(key, member.Get("value").Text())
+		case key == "center":
+			e.set(key, member.Raw)
+		case key == "role", key == "name", key == "value", key == "description", key == "chromeRole":
+			e.set(key, member.Get("value").Text()) // Chrome wraps each value with its type
 		}
 	}
 }

@@ -25,7 +25,7 @@ func ParseXML(text string, force bool) (screen.Dump, bool) {
 		if nodes, ok := r.read(); ok && r.census.isScreen(force) {
 			dump := screen.Dump{Format: "xml", Title: r.app, Before: withoutProlog(text[:start]), After: r.rest, Nodes: nodes}
 			nameApp(&dump)
-			return dump, force || !dump.IsQuoted(len(text)-start-len(r.rest))
+			return dump, force || !dump.IsQuoted(len(text)-start-len(r.rest), len(text))
 		}
 		if known {
 			break // it is broken, and no part of it should pass for the whole

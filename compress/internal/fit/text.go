@@ -1,6 +1,7 @@
 package fit
 
 import (
+	"slices"
 	"strings"
 	"unicode/utf8"
 )
@@ -141,12 +142,18 @@ func (s *selection) take(i int, limit float64) bool {
 }
 
 func (s *selection) takeHead(limit float64) {
-	for i := 0; i < len(s.pieces) && s.take(i, limit); i++ {
+	for i := range s.pieces {
+		if !s.take(i, limit) {
+			return
+		}
 	}
 }
 
 func (s *selection) takeTail(limit float64) {
-	for i := len(s.pieces) - 1; i >= 0 && s.take(i, limit); i-- {
+	for i := range slices.Backward(s.pieces) {
+		if !s.take(i, limit) {
+			return
+		}
 	}
 }
 

@@ -6,10 +6,18 @@ import (
 	"strings"
 
 	"golang.org/x/net/html"
+	"golang.org/x/net/html/atom"
 
 	"github.com/winnow/winnow/compress/internal/fit"
 	"github.com/winnow/winnow/compress/internal/screen"
 )
+
+// IsDocument reports whether text starts as a web page does. Whatever else is in it
+// then, such as JSON in a script, is part of the page.
+func IsDocument(text string) bool {
+	start := strings.ToLower(fit.Head(strings.TrimLeft(text, " \t\r\n\ufeff"), len("<!doctype html")))
+	return start == "<!doctype html" || strings.HasPrefix(start, "<html")
+}
 
 // Parse reads the HTML that makes up most of text.
 func Parse(text string) (screen.Dump, bool) {
@@ -56,8 +64,7 @@ func opensTag(s string) bool {
 	s, ok := strings.CutPrefix(s, "<")
 	if end := strings.IndexAny(s, " \t\r\n/>"); ok && end > 0 {
 		tag := strings.ToLower(s[:end])
-		_, known := roles[tag]
-		return known || tag == "!doctype" || tag == "!--" || tag == "?xml" && strings.Contains(s, "<html")
+		return atom.Lookup([]byte(tag)) != 0 || tag == "!doctype" || tag == "!--" || tag == "?xml" && strings.Contains(s, "<html")
 	}
 	return false
 }

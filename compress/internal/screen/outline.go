@@ -79,17 +79,28 @@ func newOutline(d Dump, limits Limits) *outline {
 		limits.Nodes = limits.WebElements
 	}
 	o := &outline{dump: d, limits: limits}
-	var top []*Node
+	var simple, top []*Node
 	for _, n := range d.Nodes {
-		for _, n := range simplify(nil, n, false) {
-			top = append(top, n)
-			if n.kind == page { // its children need no indentation
-				top, n.Children = append(top, n.Children...), nil
-			}
+		simple = simplify(simple, n, false)
+	}
+	for _, n := range simple {
+		top = append(top, n)
+		if n.kind == page { // its children need no indentation
+			top, n.Children = append(top, n.Children...), nil
 		}
 	}
-	o.add(joinTexts(top, wrapper), -1)
+	top = joinTexts(top, wrapper)
+	o.lines = make([]line, 0, size(top))
+	o.add(top, -1)
 	return o
+}
+
+func size(nodes []*Node) int {
+	total := len(nodes)
+	for _, n := range nodes {
+		total += size(n.Children)
+	}
+	return total
 }
 
 func (o *outline) add(nodes []*Node, parent int) {
@@ -185,12 +196,8 @@ func (o *outline) header(forms []form, hint string) string {
 	if ids && o.dump.IDPrefix != "" {
 		header += ", # is " + o.dump.IDPrefix
 	}
-	for _, note := range []string{o.shortfall(forms), hint} {
-		if note != "" {
-			header += "; " + note
-		}
-	}
-	return header + "]"
+	parts := slices.DeleteFunc([]string{header, o.shortfall(forms), hint}, func(s string) bool { return s == "" })
+	return strings.Join(parts, "; ") + "]"
 }
 
 func (o *outline) shortfall(forms []form) string {

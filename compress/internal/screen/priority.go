@@ -58,8 +58,8 @@ func (o *outline) steps() []step {
 		}
 	}
 	// Shortest first, so that one huge text does not shut out the rest.
-	size := func(s step) int { return len(o.lines[s.line].Name) + len(o.lines[s.line].Value) }
-	slices.SortStableFunc(texts, func(a, b step) int { return size(a) - size(b) })
+	length := func(s step) int { return len(o.lines[s.line].Name) + len(o.lines[s.line].Value) }
+	slices.SortStableFunc(texts, func(a, b step) int { return length(a) - length(b) })
 	return slices.Concat(steps, targets, texts)
 }
 

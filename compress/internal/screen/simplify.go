@@ -25,11 +25,12 @@ func simplify(out []*Node, n *Node, inControl bool) []*Node {
 	if n.Password {
 		n.hideValue()
 	}
-	var children []*Node
+	// The children go straight to where they belong if n is dropped, as most nodes are.
+	base := len(out)
 	for _, child := range n.Children {
-		children = simplify(children, child, inControl || n.isTarget())
+		out = simplify(out, child, inControl || n.isTarget())
 	}
-	n.Children = children
+	out, n.Children = out[:base], out[base:]
 	if inControl && !n.Control { // the control's position and state will do
 		n.Bounds = image.Rectangle{}
 		n.States = slices.DeleteFunc(n.States, func(state string) bool { return state == "disabled" })
@@ -41,19 +42,18 @@ func simplify(out []*Node, n *Node, inControl bool) []*Node {
 		n.Children = joinTexts(n.Children, n.kind)
 	}
 	n.adoptLabel()
-	if n.hasContent() {
-		return append(out, n)
-	}
-	if n.isStructure(inControl) {
-		if n.kind != picture && n.kind != widget {
-			n.Ref = "" // nobody acts on it
+	switch {
+	case n.hasContent():
+	case !n.isStructure(inControl):
+		if len(n.Children) == 1 && n.Children[0].isText() && n.Children[0].Ref == "" && !inControl {
+			n.Children[0].Ref = n.Ref // the only way to click that text
 		}
-		return append(out, n)
+		return append(out, n.Children...)
+	case n.kind != picture && n.kind != widget:
+		n.Ref = "" // nobody acts on it
 	}
-	if len(n.Children) == 1 && n.Children[0].isText() && n.Children[0].Ref == "" && !inControl {
-		n.Children[0].Ref = n.Ref // the only way to click that text
-	}
-	return append(out, n.Children...)
+	n.Children = slices.Clone(n.Children)
+	return append(out, n)
 }
 
 func (n *Node) normalize() {
@@ -113,8 +113,10 @@ func (n *Node) hideValue() {
 
 // oneLine trims s, and turns its line breaks and tabs into spaces.
 func oneLine(s string) string {
-	if strings.ContainsAny(s, "\n\r\t") {
-		return strings.Join(strings.Fields(s), " ")
+	for i := range len(s) {
+		if s[i] < ' ' {
+			return strings.Join(strings.Fields(s), " ")
+		}
 	}
 	return strings.TrimSpace(s)
 }

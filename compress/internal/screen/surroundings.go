@@ -1,26 +1,29 @@
 package screen
 
-import (
-	"strings"
-)
+import "strings"
 
 // convincingBytes is the size at which a dump counts however much text is around
 // it. A smaller one may be an example in a document.
 const convincingBytes = 4096
 
-// IsQuoted reports whether a dump of size bytes is only quoted by its
-// surroundings: in a string of a source file, or as an example in a longer text.
-func (d Dump) IsQuoted(size int) bool {
-	return d.InSource() || size < convincingBytes && size < len(d.Before)+len(d.After) && !d.isAnnounced()
+// IsQuoted reports whether a dump that takes size bytes of a text's total is only
+// quoted there: in a string of a source file, or as an example in a document.
+func (d Dump) IsQuoted(size, total int) bool {
+	return d.InSource() || size < convincingBytes && size < total/2 && !d.isAnnounced()
 }
 
-// InSource reports whether the text before the dump opens a multi-line string.
+// InSource reports whether a multi-line string opens shortly before the dump.
 func (d Dump) InSource() bool {
-	before := strings.TrimRight(d.Before, " \t\r\n")
-	lastLine := before[strings.LastIndexByte(before, '\n')+1:]
-	for _, opener := range []string{"`", `"""`, "'''", `"""\`, `r#"`, `R"(`, `@"`, ": |", ": |-"} {
-		if strings.HasSuffix(lastLine, opener) {
-			return !strings.HasPrefix(strings.TrimSpace(lastLine), "```")
+	const reach = 1024
+	for line := range strings.Lines(d.Before[max(0, len(d.Before)-reach):]) {
+		line = strings.TrimSpace(line)
+		if strings.HasSuffix(line, "`") && strings.Count(line, "`") == 1 {
+			return true
+		}
+		for _, opener := range []string{`"""`, "'''", `"""\`, `r#"`, `R"(`, `@"`, ": |", ": |-"} {
+			if strings.HasSuffix(line, opener) {
+				return true
+			}
 		}
 	}
 	return false

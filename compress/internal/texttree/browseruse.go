@@ -11,8 +11,11 @@ import (
 //
 //	*[12]<tag key=a value key=value />
 var browserUse = dialect{
-	format:   "browser-use",
-	sign:     func(line string) bool { return line[0] != '-' && strings.Contains(line, "]<") },
+	format: "browser-use",
+	sign: func(line string) bool {
+		// Neither a log's "[1]<stdout>" nor a footnote's "[1]<a href".
+		return strings.Contains(line, "]<") && (strings.Contains(line, "/>") || strings.Contains(line, "</")) && !strings.Contains(line, `href="`)
+	},
 	parse:    parseBrowserUse,
 	bareText: true,
 }

@@ -37,7 +37,13 @@ func Parse(text string, force bool) (screen.Dump, bool) {
 	}
 	start, end := lines[0].start, lines[len(lines)-1].end
 	dump := screen.Dump{Format: d.format, Before: text[:start], After: text[end:], Nodes: nest(lines)}
-	return dump, force || !dump.IsQuoted(end-start)
+	size := 0
+	for _, l := range lines {
+		if !l.node.Verbatim {
+			size += l.end - l.start
+		}
+	}
+	return dump, force || !dump.IsQuoted(size, len(text))
 }
 
 // dialectOf returns the first dialect for which text has enough evidence.
@@ -90,7 +96,7 @@ type line struct {
 // read returns the lines from the first node to the last. Those in between that
 // are not nodes get a node that keeps them as they are.
 func (d dialect) read(text string) []line {
-	var lines []line
+	lines := make([]line, 0, strings.Count(text, "\n")+1)
 	at := 0
 	for raw := range strings.Lines(text) {
 		if indent, body := indentation(raw); body != "" {
