@@ -76,7 +76,7 @@ func heapMB() float64 {
 }
 
 func Benchmark100000Turns(b *testing.B) {
-	db, p := benchStore(b), newProse()
+	db, p := largeStore(), newProse()
 	writer := must(memory.New(memory.Config{Store: db}))
 	fill(writer, p, 100_000)
 
@@ -122,7 +122,7 @@ func BenchmarkOptimize10000Facts(b *testing.B) {
 	}
 	for b.Loop() {
 		b.StopTimer()
-		m := open(b, memory.Config{Store: benchStore(b), Optimize: memory.OptimizeConfig{MaxFacts: 9900}})
+		m := open(b, memory.Config{Store: largeStore(), Optimize: memory.OptimizeConfig{MaxFacts: 9900}})
 		must(m.AddTurns(ana, turns...))
 		b.StartTimer()
 		saved := must(m.Optimize(ana))
@@ -133,24 +133,34 @@ func BenchmarkOptimize10000Facts(b *testing.B) {
 
 func BenchmarkSemanticSearchOf100000Turns(b *testing.B) {
 	p := newProse()
-	m := open(b, memory.Config{Store: benchStore(b), Semantic: memory.SemanticConfig{Batch: 2048}, Embedder: embedder(func(text string) []float32 { return noise(text, 384) })})
+	m := open(b, memory.Config{Store: largeStore(), Semantic: memory.SemanticConfig{Batch: 2048}, Embedder: embedder(func(text string) []float32 { return noise(text, 384) })})
 	fill(m, p, 100_000)
 	require.NoError(b, m.Flush(ana))
 	withP95(b, func() { must(m.Search(ana, memory.Query{Text: p.words(5)})) })
 }
 
-// BenchmarkHook is one step of a tool loop at the end of 1,000 messages.
+// BenchmarkHook is the hook's part in a call at the end of 1,000 messages.
 func BenchmarkHook(b *testing.B) {
 	p := newProse()
-	c := talk{hook: open(b, memory.Config{Store: benchStore(b)}), ctx: in("long")}
+	c := talk{hook: open(b, memory.Config{Store: largeStore()}), ctx: in("long")}
 	for range 500 {
-		c.say(p.words(15), p.words(100))
+		c.say(p.words(15), p.words(100)+"?")
 	}
-	history := append(c.history, task(p.words(15), "read -> "+p.words(200))[:3]...)
-	withP95(b, func() {
-		c.history = history
-		c.call(chat.Assistant("", chat.ToolCall{Name: "read"}))
+	history := slices.Clip(c.history)
+	b.Run("new message", func(b *testing.B) {
+		withP95(b, func() {
+			c.history = history
+			c.say(p.words(15), p.words(100))
+		})
+	})
+	working := append(history, task(p.words(15), "read -> "+p.words(200))[:3]...)
+	b.Run("tool step", func(b *testing.B) {
+		withP95(b, func() {
+			c.history = working
+			c.call(chat.Assistant("", chat.ToolCall{Name: "read"}))
+		})
 	})
 }
 
-func benchStore(testing.TB) *store.Store { return store.InMemory(1 << 30) }
+// largeStore counts towards the heap, as a file would not.
+func largeStore() *store.Store { return store.InMemory(1 << 30) }

@@ -3,6 +3,7 @@ package memory
 import (
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/winnow/winnow/chat"
@@ -43,21 +44,37 @@ func (c conversation) human(i int) bool {
 	return t.human() && c.said(i) != ""
 }
 
-// contextBytes is how much of the turn before goes into a turn's identity.
-const contextBytes = 200
-
-// id identifies the turn of message i by its words and the end of the turn
+// turnID identifies the turn of message i by its words and the end of the turn
 // before. That tells one "yes" from another, and stays the same when the
 // caller trims the history, leaves out tool rounds, or names the senders later.
-func (c conversation) id(kind string, i int, more ...string) string {
-	var before string
-	for j := i - 1; j >= 0 && before == ""; j-- {
-		before = c.said(j)
-	}
-	return newID(kind, append([]string{c.session, before[max(len(before)-contextBytes, 0):], c.said(i)}, more...)...)
+func (c conversation) turnID(i int) string { return newID("turn", c.session, c.before(i), c.said(i)) }
+
+// runID identifies a run by its first call, which is in message i, and the turn that led to it.
+func (c conversation) runID(i int, call *chat.ToolCall) string {
+	i = max(c.lastHuman(i), 0)
+	return newID("run", c.session, c.before(i), c.said(i), call.Name, call.Arguments)
 }
 
-func (c conversation) turnID(i int) string { return c.id("turn", i) }
+// attachmentID is like turnID. It reads only the ends of a long message, since
+// every call derives it for every message.
+func (c conversation) attachmentID(i int, agent string) string {
+	const endBytes = 1000
+	text := c.said(i)
+	if len(text) > 2*endBytes {
+		text = text[:endBytes] + strconv.Itoa(len(text)) + text[len(text)-endBytes:]
+	}
+	return newID("attachment", c.session, c.before(i), text, agent)
+}
+
+// before returns the end of the turn before message i.
+func (c conversation) before(i int) string {
+	const contextBytes = 200
+	var text string
+	for i--; i >= 0 && text == ""; i-- {
+		text = c.said(i)
+	}
+	return text[max(len(text)-contextBytes, 0):]
+}
 
 // lastHuman returns the index of the last thing that a person said before end, or -1.
 func (c conversation) lastHuman(end int) int {
@@ -69,11 +86,16 @@ func (c conversation) lastHuman(end int) int {
 
 // runStart returns the index of the request that the messages before end serve.
 // What a person says in answer to a question, or in the midst of tool calls,
-// carries the same request on.
+// carries the same request on, unless the talk goes on for long without a call.
 func (c conversation) runStart(end int) int {
+	const maxTalk = 8 // turns of the person's
 	start := c.lastHuman(end)
-	for start > 0 && c.continues(start) {
-		start = c.lastHuman(start)
+	for talk := 1; start > 0 && talk < maxTalk && c.continues(start); talk++ {
+		previous := c.lastHuman(start)
+		if slices.ContainsFunc(c.messages[previous+1:start], func(m chat.Message) bool { return m.Role == chat.RoleTool }) {
+			talk = 0
+		}
+		start = previous
 	}
 	return max(start, 0)
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/winnow/winnow/chat"
 	"github.com/winnow/winnow/memory/internal/procedure"
+	"github.com/winnow/winnow/memory/internal/rules"
 	"github.com/winnow/winnow/memory/internal/terms"
 )
 
@@ -80,26 +81,25 @@ func (s *shelf) deriveEpisode(session string) *episode {
 	p.Summary = strings.Join(p.Events[:min(len(p.Events), openingEvents)], " ")
 	if last := turns[len(turns)-1].Turn; !last.human() {
 		p.Summary = strings.TrimSpace(p.Summary + " Last reply: " + terms.Line(last.Text, lineBytes))
+	} else if p.Summary == "" {
+		p.Summary = terms.Line(last.Text, lineBytes)
 	}
 	return p
 }
 
 // keyEvents quotes the turns in which people said the most, in their order.
 func (s *shelf) keyEvents(turns []*entry) []string {
-	const smallTalk = 1 // terms, as in "Good morning!" less its stop words
 	var lines []string
 	weight := map[string]int{}
 	for _, e := range turns {
-		if line := terms.Line(e.Turn.Text, lineBytes); e.Turn.human() && weight[line] == 0 {
+		if line := terms.Line(e.Turn.Text, lineBytes); e.Turn.human() && weight[line] == 0 && !rules.SmallTalk(line) {
 			lines, weight[line] = append(lines, line), 1+len(s.analyzer.Set(line))
 		}
 	}
 	heaviest := slices.Clone(lines)
 	slices.SortStableFunc(heaviest, func(a, b string) int { return weight[b] - weight[a] })
 	heaviest = heaviest[:min(len(heaviest), maxListed)]
-	return slices.DeleteFunc(lines, func(line string) bool {
-		return !slices.Contains(heaviest, line) || weight[line] <= 1+smallTalk && line != heaviest[0]
-	})
+	return slices.DeleteFunc(lines, func(line string) bool { return !slices.Contains(heaviest, line) })
 }
 
 func (p *episode) addRun(r *run) {

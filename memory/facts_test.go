@@ -16,9 +16,10 @@ import (
 func TestAMoveSupersedesTheOldHome(t *testing.T) {
 	m := open(t, memory.Config{})
 	tell(m, "I live in Lisbon", "I moved to Porto")
+	must(m.Finish(in("session 0"), memory.Ending{}))
 
 	assert.Equal(t, []string{"I moved to Porto"}, search(m, memory.Facts, "Where do I live?"))
-	assert.NotContains(t, must(m.Recall(ana, "Which city do I live in?")).Text, "Lisbon", "not even as a turn")
+	assert.NotContains(t, must(m.Recall(ana, "Which city do I live in?")).Text, "Lisbon", "not even in a turn or an episode")
 	history := must(m.List(ana, memory.Facts))
 	require.Len(t, history, 2)
 	assert.Equal(t, history[1].ID, history[0].Fact.SupersededBy)
@@ -34,6 +35,7 @@ func TestWhichFactsStand(t *testing.T) {
 		{"a move back", []string{"I live in Faro", "I moved to Porto", "I moved back to Faro"}, []string{"I moved back to Faro"}},
 		{"denying one home leaves another", []string{"I live in Faro", "I don't live in Porto"}, []string{"I live in Faro", "I don't live in Porto"}},
 		{"likes add up", []string{"I like C++", "I like C#"}, []string{"I like C++", "I like C#"}},
+		{"a longer list is no repeat", []string{"I'm allergic to nuts", "I'm allergic to nuts, eggs and soy"}, []string{"I'm allergic to nuts", "I'm allergic to nuts, eggs and soy"}},
 		{"other people have their own homes", []string{"I live in Faro", "My sister Rita lives in Oslo"}, []string{"I live in Faro", "My sister Rita lives in Oslo"}},
 		{"within one message", []string{"I live in Faro. Sorry, I live in Porto."}, []string{"I live in Porto"}},
 	} {
@@ -146,6 +148,13 @@ func TestTheApplicationAddsAndCorrectsFacts(t *testing.T) {
 
 	_, err := m.Correct(ana, "fact-none", "text")
 	assert.ErrorIs(t, err, memory.ErrNotFound)
+}
+
+func TestAFactWithMoreToSayIsNoRepeat(t *testing.T) {
+	m := open(t, memory.Config{})
+	remember(m, "The user lives in Porto")
+	remember(m, "The user lives in Porto, near the river")
+	assert.Equal(t, []string{"The user lives in Porto, near the river"}, current(m, memory.Facts))
 }
 
 func TestADoubtfulFactIsSearchedButNotRecalled(t *testing.T) {

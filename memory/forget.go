@@ -48,13 +48,13 @@ func (m *Memory) ForgetSession(ctx context.Context, session string) (int, error)
 
 // ForgetText is like [Memory.Forget] for everything that contains text, in any case.
 func (m *Memory) ForgetText(ctx context.Context, text string) (int, error) {
-	if text = strings.ToLower(strings.TrimSpace(text)); text == "" {
+	if text = fold(text); text == "" {
 		return 0, errors.New("the text to forget is empty")
 	}
 	return m.forget(ctx, func(s *shelf) (map[string]bool, error) {
 		// Patterns and built-in summaries only quote runs and turns, and are made anew from those that are left.
 		return idsOf(s.where(func(e *entry) bool {
-			return e.Pattern == nil && (e.Episode == nil || e.Episode.Written) && slices.ContainsFunc(e.content(), func(field string) bool { return containsFold(field, text) })
+			return e.Pattern == nil && (e.Episode == nil || e.Episode.Written) && slices.ContainsFunc(e.content(), func(field string) bool { return strings.Contains(fold(field), text) })
 		})), nil
 	})
 }
@@ -129,7 +129,7 @@ func (s *shelf) addOrigins(doomed map[string]bool) {
 		id := queue[0]
 		origins := slices.Concat(s.members.ids(id), earlier.ids(id))
 		if f := s.get(id).Fact; f != nil {
-			origins = slices.Concat(origins, f.Turns, s.echoes(f, shownIn.ids(id)))
+			origins = slices.Concat(origins, f.Turns, f.Merged, s.echoes(f, shownIn.ids(id)))
 		}
 		for _, origin := range origins {
 			if !doomed[origin] {
@@ -211,10 +211,14 @@ func (s *shelf) forget(doomed map[string]bool) {
 // reviseEpisode makes a session's episode, if it has one, anew from what is left.
 func (s *shelf) reviseEpisode(session string) {
 	id := episodeID(session)
-	if s.get(id).Episode == nil {
+	old := s.get(id).Episode
+	if old == nil {
 		return
 	}
 	revised := s.deriveEpisode(session)
+	if revised != nil && old.Archived {
+		revised = revised.archived()
+	}
 	s.removeVector(id)
 	s.put(&entry{ID: id, Episode: revised})
 }
@@ -243,7 +247,8 @@ func (e *entry) content() []string {
 	return []string{e.subject()}
 }
 
-func containsFold(text, lower string) bool { return strings.Contains(strings.ToLower(text), lower) }
+// fold evens out case and spacing.
+func fold(text string) string { return strings.ToLower(strings.Join(strings.Fields(text), " ")) }
 
 func idsOf(entries []*entry) map[string]bool {
 	ids := make(map[string]bool, len(entries))

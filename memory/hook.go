@@ -113,7 +113,7 @@ func newAttacher(scope chat.Scope, req *chat.Request) *attacher {
 		if req.Messages[i].Role == chat.RoleAssistant {
 			a.pending = -1
 		} else if a.human(i) {
-			a.ids[i], a.pending = a.id("attachment", i, scope.Agent), i
+			a.ids[i], a.pending = a.attachmentID(i, scope.Agent), i
 			if a.first < 0 {
 				a.first = i
 			}

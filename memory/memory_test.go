@@ -74,6 +74,8 @@ func TestRecallKeepsToItsLimits(t *testing.T) {
 	assert.InDelta(t, 1, must(m.Recall(ana, "kayak")).Confidence, 1e-6)
 	assert.Zero(t, must(m.Recall(ana, "What is the capital of Peru?")))
 	assert.Zero(t, must(m.Recall(ana, "")))
+	tell(m, "The engine sounds good")
+	assert.Zero(t, must(m.Recall(ana, "OK, sounds good!")))
 
 	assert.Empty(t, recalled(open(t, memory.Config{Store: db, Recall: memory.RecallConfig{Turns: -1}}), memory.Turns, "kayak"))
 	for _, budget := range []int{1, 60, 150} {

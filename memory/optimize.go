@@ -31,18 +31,22 @@ type Savings struct {
 // the facts over the cap whose importance has decayed most. It removes no turn.
 func (m *Memory) Optimize(ctx context.Context) (Savings, error) {
 	var saved Savings
+	var unsummarised bool
 	err := m.update(ctx, func(s *shelf) error {
 		saved = Savings{Finished: s.finishIdle()}
 		finishing := len(s.changes)
 		saved.Archived, saved.Merged = s.archive(), s.mergeFacts()
 		saved.Dropped = s.capFacts()
 		saved.Bytes = bytesSaved(s.changes[finishing:])
+		unsummarised = len(s.where(unwritten)) > 0
 		return nil
 	})
 	if err != nil {
 		return Savings{}, err
 	}
-	m.summariseLater(ctx)
+	if unsummarised {
+		m.summariseLater(ctx)
+	}
 	return saved, m.erase(ctx)
 }
 
@@ -85,15 +89,18 @@ func (s *shelf) finishIdle() (finished int) {
 func (s *shelf) archive() (archived int) {
 	cutoff := now().Add(-s.config.Optimize.ArchiveAfter)
 	for _, e := range s.where(func(e *entry) bool { return e.Episode != nil && !e.Episode.Archived && e.Episode.End.Before(cutoff) }) {
-		p := *e.Episode
-		p.Archived, p.Events = true, nil
-		s.put(&entry{ID: e.ID, Episode: &p})
+		s.put(&entry{ID: e.ID, Episode: e.Episode.archived()})
 		archived++
 	}
 	for _, e := range s.where(func(e *entry) bool { return e.Attachment != nil && e.Attachment.Time.Before(cutoff) }) {
 		s.remove(e.ID)
 	}
 	return archived
+}
+
+func (p episode) archived() *episode {
+	p.Archived, p.Events = true, nil
+	return &p
 }
 
 // mergeFacts folds each fact into a near-duplicate that was confirmed later.

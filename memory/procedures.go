@@ -105,8 +105,7 @@ func (p *pattern) setSteps(successes []procedure.Trace) {
 		}
 		step := Step{Tool: merged.Tool, Optional: merged.Runs < len(successes)}
 		for _, name := range slices.Sorted(maps.Keys(merged.Arguments)) {
-			// What the user said is theirs to say again, even if it has always been the same.
-			if value := merged.Arguments[name]; value == "" || slices.Contains(merged.FromUser, name) || merged.Runs == 1 && len(successes) > 1 {
+			if value := merged.Arguments[name]; value == "" || merged.Runs == 1 && len(successes) > 1 {
 				step.Parameters = append(step.Parameters, name)
 			} else if step.Constants == nil {
 				step.Constants = map[string]string{name: value}

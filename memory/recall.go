@@ -17,7 +17,7 @@ import (
 // A Recollection is what memory has on a query. It is empty if nothing is relevant.
 type Recollection struct {
 	// Hits are facts, then procedures, episodes and turns, each the best first.
-	// A long turn's Text is an excerpt.
+	// Their Text is what is shown, which for a long turn is an excerpt.
 	Hits []Hit
 	// Text renders the hits for a model, with their sources, fenced as data.
 	Text string
@@ -58,19 +58,34 @@ func (s *shelf) recall(q question, always []Hit, inView map[string]bool) Recolle
 	}}
 	p := page{shelf: s}
 	p.take(always, len(always))
+	if rules.SmallTalk(q.text) {
+		return p.Recollection
+	}
 	limits := map[Layer]int{Facts: c.Facts, Procedures: c.Procedures, Episodes: c.Episodes, Turns: c.Turns}
 	for _, layer := range []Layer{Facts, Procedures, Episodes, Turns} {
 		const spare = 3 // times the limit, to make up for repeats
 		filter.Limit = spare * min(limits[layer], len(s.entries))
 		hits := s.search(layer, q, filter)
 		for i, h := range hits {
-			if layer == Turns {
+			if h.Turn != nil {
 				hits[i].Text = s.analyzer.Excerpt(h.Text, q.terms, excerptBytes)
+			} else if h.Episode != nil {
+				hits[i].Text = s.withoutOutdated(h.Text, h.Session)
 			}
 		}
 		p.take(hits, limits[layer])
 	}
 	return p.Recollection
+}
+
+// withoutOutdated masks the statements of a session that have since been contradicted.
+func (s *shelf) withoutOutdated(text, session string) string {
+	for _, turn := range s.turns.Session(session) {
+		for _, id := range s.outdated.ids(turn) {
+			text = strings.ReplaceAll(text, s.entries[id].Fact.Text, "[no longer true]")
+		}
+	}
+	return text
 }
 
 // styleHits returns the standing requests about answers, which bear on every query.

@@ -50,7 +50,7 @@ func (s *shelf) learnRun(c conversation, end int, session string, in Interaction
 		return
 	}
 	first := start + work[0].CallAt
-	id := c.id("run", max(c.lastHuman(first), 0), work[0].Call.Name, work[0].Call.Arguments)
+	id := c.runID(first, work[0].Call)
 	old := s.get(id).Run
 	if s.known(id) && (old == nil || old.calls() >= len(work) && (old.Failed || !in.Failed)) {
 		return

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/winnow/winnow/chat"
 	"github.com/winnow/winnow/memory/internal/index"
 	"github.com/winnow/winnow/memory/internal/rules"
 	"github.com/winnow/winnow/memory/internal/terms"
@@ -122,6 +123,9 @@ func (s *shelf) file(e *entry, add bool) {
 	switch {
 	case e.Turn != nil:
 		t := index.Turn{ID: e.ID, Session: e.Turn.Session, Speaker: e.Turn.Sender.Name, Text: e.Turn.Text, FromUser: e.Turn.human(), Time: e.Turn.Time, Order: e.Turn.Order}
+		if e.Turn.Sender.Kind == chat.SenderAgent {
+			t.Speaker = "" // a name such as "billing" is more use as a word of the query
+		}
 		if add {
 			s.turns.Add(t)
 		} else {
@@ -189,7 +193,7 @@ func (s *shelf) where(test func(*entry) bool) []*entry {
 
 // footprint estimates the bytes of memory that the shelf takes.
 func (s *shelf) footprint() int64 {
-	const empty, perEntry, perByte = 4096, 300, 2 // as BenchmarkLoad finds them, rounded up
+	const empty, perEntry, perByte = 4096, 300, 2 // fitted to the heap that the benchmarks report
 	return empty + perEntry*int64(len(s.entries)) + perByte*s.stored
 }
 

@@ -97,7 +97,7 @@ func (x *Index) Search(query []string, f Filter) []Hit {
 	for _, probe := range x.probes(query, len(x.slots)) {
 		for _, p := range probe.list {
 			t.credit(p.doc, probe.weight*saturate(p.count, x.lengths[p.doc]/mean))
-			t.cells[p.doc].coverage += probe.share
+			t.cells[p.doc].cover(probe.share)
 		}
 	}
 	t.normalise()
@@ -116,6 +116,9 @@ func (x *Index) best(t *tally, f Filter) []Hit {
 		return nil
 	}
 	var hits []Hit
+	// The larger the index, the likelier that a document shares just one of a query's terms by chance.
+	const leastLone, chanceSize = 0.45, 400
+	lone := max(leastLone, 1-float32(len(x.slots))/chanceSize)
 	var bar float32 // what a document must score to be among the best so far
 	trim := func() {
 		slices.SortFunc(hits, func(a, b Hit) int { return cmp.Or(descending(a.Score, b.Score), cmp.Compare(a.ID, b.ID)) })
@@ -125,6 +128,9 @@ func (x *Index) best(t *tally, f Filter) []Hit {
 	}
 	for _, doc := range t.scored {
 		c := &t.cells[doc]
+		if partial := c.coverage < 0.99; partial && c.matches == 1 {
+			c.coverage *= lone
+		}
 		if c.score < bar || float64(c.coverage) < f.MinCoverage || f.Keep != nil && !f.Keep(x.ids[doc]) {
 			continue
 		}
@@ -146,7 +152,13 @@ type tally struct {
 	tops    []float32 // the best score in each session
 }
 
-type cell struct{ score, coverage, count float32 }
+type cell struct {
+	score, count float32
+	coverage     float32
+	matches      int32 // the terms that make up the coverage
+}
+
+func (c *cell) cover(share float32) { c.coverage, c.matches = c.coverage+share, c.matches+1 }
 
 var tallies = sync.Pool{New: func() any { return new(tally) }}
 

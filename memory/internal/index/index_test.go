@@ -58,6 +58,13 @@ func TestCoverageTellsAMatchFromAChanceWord(t *testing.T) {
 	search := func(query string) []Hit { return x.Search(english.Terms(query), Filter{Limit: 1, MinCoverage: 0.25}) }
 	assert.Len(t, search("ferry to Madeira"), 1)
 	assert.Empty(t, search("Recommend a long book about medieval Japanese poetry and painting"))
+
+	assert.Len(t, search("book about poetry"), 1)
+	for i := range 400 {
+		x.Add(strconv.Itoa(i), []string{"filler"})
+	}
+	assert.Empty(t, search("book about poetry"), "among so many, one word in two is chance")
+	assert.Len(t, search("ferry"), 1)
 }
 
 func TestAnIndexDependsOnlyOnWhatItHolds(t *testing.T) {

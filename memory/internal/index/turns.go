@@ -193,7 +193,7 @@ func (x *Turns) score(t *tally, probe probe, mean float32) {
 		if admits || c.score > 0 {
 			t.credit(doc, probe.weight*saturate(c.count, x.links[doc].length/mean))
 			if c.count >= fromQuestion { // an answer covers its question; a mere neighbour does not
-				c.coverage += probe.share * min(1, c.count)
+				c.cover(probe.share * min(1, c.count))
 			}
 		}
 		c.count = 0

@@ -35,7 +35,8 @@ type Trace struct {
 // A Step is one or more calls of a tool.
 type Step struct {
 	Tool string `json:"tool"`
-	// Arguments holds compact JSON by name, or "" for a value that varied or was long.
+	// Arguments holds compact JSON by name, or "" for a value that varied, was
+	// long or secret, or is the user's to say again.
 	Arguments map[string]string `json:"arguments,omitempty"`
 	// FromUser names the arguments whose values the user had said.
 	FromUser []string `json:"from_user,omitempty"`
@@ -157,8 +158,7 @@ func stepOf(call *chat.ToolCall, said string) Step {
 		}
 		if mentions(said, strings.ToLower(gjson.Parse(raw).String())) {
 			step.FromUser = append(step.FromUser, name)
-		}
-		if !slices.ContainsFunc(outcome.NameWords(name), isCredential) {
+		} else if !slices.ContainsFunc(outcome.NameWords(name), isCredential) {
 			step.Arguments[name] = strings.Clone(gjson.Get(raw, "@ugly").Raw)
 		}
 	}

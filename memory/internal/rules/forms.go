@@ -70,10 +70,10 @@ var (
 	adverbs   = regexp.MustCompile(`(?i)^(is )?(?:(?:really|also|still|just|now|currently|recently|actually|absolutely|usually|always|mostly|mainly|only|finally|truly|originally|` +
 		`severely|do|does|don't|doesn't|not|never|no longer) )+`)
 	perfect = regexp.MustCompile(`(?i)^(?:'ve|'s| have| has)(?: just| now| recently)? (moved|relocated|switched|started|quit|stopped|adopted)\b`)
-	// aside begins what follows the object without being part of it.
-	aside = regexp.MustCompile(`(?i)(?:[,;(]| (?:now|anymore|any more|these days|nowadays|too|as well|a lot|very much|so much|recently|yesterday|last (?:week|month|year)|` +
-		`since|because|although|though|which|where|but)\b).*$`)
-	afterName = regexp.MustCompile(`(?i) (?:with|and|as|for|in|on|at|near|a|two|three|this|\d+) .*$`)
+	// aside is what follows an object without being part of it, and afterName what follows one that is a name.
+	aside = regexp.MustCompile(`(?i)(?:,? (?:now|anymore|any more|these days|nowadays|too|as well|a lot|very much|so much|recently|yesterday|last (?:week|month|year)))+$|` +
+		`,? (?:since|because|although|though|which)\b.*$`)
+	afterName = regexp.MustCompile(`(?i)(?:[,;(]| (?:with|and|but|as|for|in|on|at|near|where|now|last|a|two|three|this|\d+) ).*$`)
 )
 
 // match reads a clause as a statement, if it has a known form.
@@ -104,7 +104,7 @@ func matchPredicate(clause string) (Statement, bool) {
 			s.Relation = strings.ToLower(groups[1])
 		}
 		if f.exclusive && f.relation != "occupation" {
-			s.Object = afterName.ReplaceAllString(s.Object, "")
+			s.Object = strings.TrimSpace(afterName.ReplaceAllString(s.Object, ""))
 		}
 		// Any capitalised word may open a sentence, so it takes a second name to make it a subject.
 		if f.accepts != nil && !f.accepts(s.Object) || other != "" && (notNames[strings.ToLower(other)] || !isName(s.Object)) {

@@ -60,6 +60,14 @@ func Concepts(a *terms.Analyzer, text string) []string {
 	return concepts
 }
 
+var pleasantries = terms.SetOf(`ok okay yes yeah yep no nope sure thanks thank you please hi hello hey bye goodbye good great fine cool nice perfect right
+	alright awesome sounds looks continue proceed go ahead on next done do it that that's is this got morning evening night so very much a lot`)
+
+// SmallTalk reports whether text only keeps a conversation going, as "Sounds good, go on" does.
+func SmallTalk(text string) bool {
+	return !slices.ContainsFunc(terms.Words(text), func(word string) bool { return !pleasantries[word] })
+}
+
 // Hints returns words that people use to ask about a relation, so that "Where
 // do I live?" finds "I moved to Porto".
 func Hints(relation string) string {
@@ -75,10 +83,8 @@ func Hints(relation string) string {
 		return "work job occupation profession"
 	case "likes", "prefers":
 		return "like prefer favourite favorite"
-	case "diet":
-		return "diet eat food meal"
-	case "allergy":
-		return "allergy eat food"
+	case "diet", "allergy":
+		return kind + " eat food meal dinner lunch cook recipe restaurant"
 	case "name":
 		return "name call"
 	case "age":
