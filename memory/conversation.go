@@ -32,8 +32,11 @@ func (c conversation) said(i int) string {
 			text += p.Text
 		}
 	}
-	if _, observation := outcome.Unwrap(text); observation && m.Role == chat.RoleUser {
-		return ""
+	if m.Role == chat.RoleUser {
+		if _, observation := outcome.Unwrap(text); observation {
+			return ""
+		}
+		text, _, _ = strings.Cut(text, preamble) // an attachment that came back without its mark
 	}
 	return strings.TrimSpace(text)
 }

@@ -130,9 +130,9 @@ func describeFix(l procedure.Lesson) string {
 
 func (p *episode) describe() string {
 	const shownLessons = 2
-	text := p.Summary
+	sentences := []string{p.Summary}
 	for _, l := range p.Lessons[max(len(p.Lessons)-shownLessons, 0):] {
-		text += fmt.Sprintf(" Lesson: %s failed with \"%s\"; the fix was %s.", l.Tool, l.Error, l.Fix)
+		sentences = append(sentences, fmt.Sprintf(`Lesson: %s failed with "%s"; the fix was %s.`, l.Tool, l.Error, l.Fix))
 	}
-	return text
+	return strings.Join(sentences, " ")
 }

@@ -20,6 +20,8 @@ const (
 	initialImportance = 0.5
 	// maxFactBytes keeps documents out of the facts, where one would fill every attachment.
 	maxFactBytes = 2000
+	// maxEvidence bounds the turns that a fact lists, since each repeat rewrites the list.
+	maxEvidence = 100
 )
 
 var initialConfidence = map[Source]float64{FromUser: 0.8, FromTool: 0.7, FromAgent: 0.75, FromApplication: 1}
@@ -172,6 +174,9 @@ func (s *shelf) strengthened(old, repeat *fact) *fact {
 	f.Concepts, f.Merged, f.Key = union(old.Concepts, repeat.Concepts), union(old.Merged, repeat.Merged), cmp.Or(repeat.Key, old.Key)
 	if len(repeat.Turns) > 0 && len(f.Turns) == len(old.Turns) {
 		return &f
+	}
+	if excess := len(f.Turns) - maxEvidence; excess > 0 {
+		f.Turns = slices.Concat(f.Turns[:1], f.Turns[1+excess:])
 	}
 	reinforce := func(x float64) float64 { return x + reinforcement*(1-x) }
 	f.Confidence = max(reinforce(old.Confidence), repeat.Confidence)

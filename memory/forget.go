@@ -139,8 +139,13 @@ func (s *shelf) addOrigins(doomed map[string]bool) {
 	}
 }
 
-// echoes returns the replies that mention f's object, in the sessions where it was shown or stated.
+// echoes returns the replies that mention f's object, in the sessions where it
+// was shown or stated. If f was stated too often to list, any turn that does counts.
 func (s *shelf) echoes(f *fact, sessions []string) []string {
+	unlisted := len(f.Turns) >= maxEvidence
+	if unlisted {
+		sessions = s.turns.Sessions()
+	}
 	for _, id := range f.Turns {
 		if t := s.get(id).Turn; t != nil {
 			sessions = union(sessions, []string{t.Session})
@@ -149,7 +154,7 @@ func (s *shelf) echoes(f *fact, sessions []string) []string {
 	var ids []string
 	for _, session := range sessions {
 		for _, e := range s.transcript(session) {
-			if !e.Turn.human() && terms.Mentions(e.Turn.Text, f.Object) {
+			if (unlisted || !e.Turn.human()) && terms.Mentions(e.Turn.Text, f.Object) {
 				ids = append(ids, e.ID)
 			}
 		}

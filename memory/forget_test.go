@@ -1,6 +1,7 @@
 package memory_test
 
 import (
+	"slices"
 	"strings"
 	"testing"
 	"testing/synctest"
@@ -57,6 +58,16 @@ func TestForgettingAFactTakesItsHistoryAndSparesItsNeighbours(t *testing.T) {
 	assert.NotRegexp(t, "lisbon|porto", stored(db))
 	assert.Equal(t, []string{"I play the cello"}, current(m, memory.Facts))
 	assert.Zero(t, must(m.Forget(ana, porto)), "it can be repeated")
+}
+
+func TestAFactThatWasStatedVeryOftenIsStillForgottenWhole(t *testing.T) {
+	db := store.InMemory(0)
+	m := open(t, memory.Config{Store: db})
+	must(m.AddTurns(ana, slices.Repeat([]memory.Turn{{Text: "I live in Zanzibar"}}, 300)...))
+	fact := must(m.List(ana, memory.Facts))[0]
+	assert.Len(t, fact.Fact.Turns, 100)
+	must(m.Forget(ana, fact.ID))
+	assert.NotContains(t, stored(db), "zanzibar")
 }
 
 func TestAForgottenEpisodeOrProcedureStaysForgotten(t *testing.T) {

@@ -136,15 +136,15 @@ func (c *talk) call(reply chat.Message) (view []chat.Message) {
 
 // attached joins the injected parts of messages.
 func attached(messages ...chat.Message) string {
-	var text string
+	var text strings.Builder
 	for _, m := range messages {
 		for _, p := range m.Parts {
 			if p.Injected {
-				text += p.Text
+				text.WriteString(p.Text)
 			}
 		}
 	}
-	return text
+	return text.String()
 }
 
 func replying(reply func(*chat.Request) string) chat.Model {

@@ -70,7 +70,7 @@ func (m *Memory) AfterResponse(ctx context.Context, req *chat.Request, resp *cha
 		reply.Sender = chat.Sender{Name: agent, Kind: chat.SenderAgent}
 	}
 	calls := reply.Calls()
-	m.judge(ctx, req, calls)
+	m.vet(ctx, req, calls)
 	finishing := slices.ContainsFunc(calls, func(call chat.ToolCall) bool {
 		_, ok := outcome.Finish(call)
 		return ok
@@ -80,7 +80,7 @@ func (m *Memory) AfterResponse(ctx context.Context, req *chat.Request, resp *cha
 	defer cancel()
 	m.events.Try(ctx, "learn", func() error {
 		history := append(slices.Clip(req.Original().Messages), reply)
-		_, err := m.learn(limited, lesson{Interaction: Interaction{Messages: history}, live: true, working: len(calls) > 0 && !finishing})
+		_, err := m.learn(limited, intake{Interaction: Interaction{Messages: history}, live: true, working: len(calls) > 0 && !finishing})
 		return err
 	})
 	return nil

@@ -98,6 +98,13 @@ func TestLearningIsFromTheOriginalHistory(t *testing.T) {
 	assert.Equal(t, []string{"I live in Faro", "Nice."}, current(m, memory.Turns))
 }
 
+func TestAnAttachmentThatLostItsMarkIsNotLearned(t *testing.T) {
+	m := open(t, memory.Config{})
+	remember(m, "Owns a kayak")
+	learn(m, "s", chat.User("And the kayak?\n"+must(m.Recall(ana, "kayak")).Text))
+	assert.Equal(t, []string{"And the kayak?"}, current(m, memory.Turns))
+}
+
 func TestWithoutAUserTheHookDoesNothingAndSaysSoOnce(t *testing.T) {
 	var events log
 	db := store.InMemory(0)

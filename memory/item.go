@@ -79,7 +79,7 @@ type Fact struct {
 	// Memory sets the rest.
 
 	// Session is the conversation in which it was learned, and Turns are the
-	// [Item.ID] of the turns that state it.
+	// [Item.ID] of the turns that state it: the first, and the latest 99.
 	Session string   `json:"session,omitempty"`
 	Turns   []string `json:"turns,omitempty"`
 	// Learned is when it was first stated, and Confirmed when last.

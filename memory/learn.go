@@ -27,11 +27,11 @@ type Interaction struct {
 //
 // The hook does this after every response, so Learn is for use without the hook.
 func (m *Memory) Learn(ctx context.Context, in Interaction) ([]Item, error) {
-	return m.learn(ctx, lesson{Interaction: in})
+	return m.learn(ctx, intake{Interaction: in})
 }
 
-// A lesson is an interaction, and how to take it.
-type lesson struct {
+// An intake is an interaction, and how to take it.
+type intake struct {
 	Interaction
 	// live says that the hook came upon the history, and the application did not hand it over.
 	live bool
@@ -39,23 +39,23 @@ type lesson struct {
 	working bool
 }
 
-func (m *Memory) learn(ctx context.Context, l lesson) (learned []Item, err error) {
-	if l.Time.IsZero() {
-		l.Time = now()
+func (m *Memory) learn(ctx context.Context, in intake) (learned []Item, err error) {
+	if in.Time.IsZero() {
+		in.Time = now()
 	}
-	c := conversation{chat.ScopeFrom(ctx).Session, l.Messages}
+	c := conversation{chat.ScopeFrom(ctx).Session, in.Messages}
 	err = m.update(ctx, func(s *shelf) error {
-		from, session := s.resume(c, l.live)
+		from, session := s.resume(c, in.live)
 		for i := from; i < len(c.messages); i++ {
 			text, message := c.said(i), &c.messages[i]
 			if text == "" {
 				continue
 			}
 			if id := c.turnID(i); !s.known(id) {
-				s.addTurn(id, Turn{ID: message.ID, Session: session, Time: l.Time, Role: message.Role, Sender: message.Sender, Text: valid(text)}, s.nextOrder())
+				s.addTurn(id, Turn{ID: message.ID, Session: session, Time: in.Time, Role: message.Role, Sender: message.Sender, Text: valid(text)}, s.nextOrder())
 			}
 		}
-		s.learnRuns(c, from, session, l)
+		s.learnRuns(c, from, session, in)
 		learned = s.changedItems()
 		return nil
 	})

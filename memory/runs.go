@@ -25,19 +25,19 @@ const (
 )
 
 // learnRuns records the runs that reach past message from.
-func (s *shelf) learnRuns(c conversation, from int, session string, l lesson) {
+func (s *shelf) learnRuns(c conversation, from int, session string, in intake) {
 	var ends []int
 	for end := len(c.messages); end > from; end = c.runStart(end) {
-		if ends = append(ends, end); l.working && c.lastHuman(end) <= from {
+		if ends = append(ends, end); in.working && c.lastHuman(end) <= from {
 			break // the usual case, which must not cost a walk through the history
 		}
 	}
 	for i, end := range slices.Backward(ends) {
 		switch {
 		case i > 0:
-			s.learnRun(c, end, session, Interaction{Time: l.Time})
-		case !l.working:
-			s.learnRun(c, end, session, l.Interaction)
+			s.learnRun(c, end, session, Interaction{Time: in.Time})
+		case !in.working:
+			s.learnRun(c, end, session, in.Interaction)
 		}
 	}
 }

@@ -89,11 +89,11 @@ func (m *Memory) runRemember(ctx context.Context, arguments string) (string, err
 	return "Remembered.", nil
 }
 
-// judge decides, for each call of remember in a reply, where its fact came
+// vet decides, for each call of remember in a reply, where its fact came
 // from. The tool cannot, as it does not see the conversation. The fact is
 // refused if it follows a tool's output, the system prompt, an attachment or
 // another agent more closely than anything that a person said.
-func (m *Memory) judge(ctx context.Context, req *chat.Request, calls []chat.ToolCall) {
+func (m *Memory) vet(ctx context.Context, req *chat.Request, calls []chat.ToolCall) {
 	for _, call := range calls {
 		text, err := argument(call.Arguments, "fact")
 		if call.Name != rememberTool || err != nil {

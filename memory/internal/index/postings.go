@@ -12,8 +12,7 @@ const (
 	prefixLength = 4
 	// prefixWeight is what such a match counts for, against 1 for the stem itself.
 	prefixWeight = 0.2
-	// maxRelatives bounds the stems that one query term brings in, since ids
-	// such as "order1" and "order2" come in thousands.
+	// maxRelatives bounds the stems that one query term brings in.
 	maxRelatives = 16
 	// maxQueryTerms bounds the work for a pasted document. The rarest terms stay.
 	maxQueryTerms = 48
@@ -38,7 +37,7 @@ func newPostings() postings {
 func (p *postings) add(doc int32, terms []string) {
 	for _, term := range terms {
 		list := p.lists[term]
-		if len(list) == 0 && len(term) >= prefixLength {
+		if len(list) == 0 && hasFamily(term) {
 			family := p.byPrefix[term[:prefixLength]]
 			at, _ := slices.BinarySearch(family, term)
 			p.byPrefix[term[:prefixLength]] = slices.Insert(family, at, term)
@@ -68,7 +67,7 @@ func (p *postings) remove(doc int32, terms []string) {
 
 func (p *postings) drop(term string) {
 	delete(p.lists, term)
-	if len(term) < prefixLength {
+	if !hasFamily(term) {
 		return
 	}
 	prefix := term[:prefixLength]
@@ -78,6 +77,11 @@ func (p *postings) drop(term string) {
 	} else {
 		delete(p.byPrefix, prefix)
 	}
+}
+
+// hasFamily reports whether term may match by prefix. Ids may not: "order1" is no kin of "order12".
+func hasFamily(term string) bool {
+	return len(term) >= prefixLength && !strings.ContainsAny(term, "0123456789")
 }
 
 // locate finds doc's place in list, at once if that is at the end.
@@ -92,7 +96,7 @@ func locate(list []posting, doc int32) (at int, found bool) {
 
 // relatives returns the other stems that term begins with, or that begin with it.
 func (p *postings) relatives(term string) []string {
-	if len(term) < prefixLength {
+	if !hasFamily(term) {
 		return nil
 	}
 	var found []string
