@@ -57,6 +57,8 @@ func (sp Space) append(ctx context.Context, values [][]byte, expected func(Curso
 	if err := sp.check(ctx); err != nil {
 		return Cursor{}, err
 	}
+	ctx, cancel := sp.store.limit(ctx, bulk)
+	defer cancel()
 	if len(values) == 0 {
 		_, end, err := sp.store.driver.Read(ctx, sp.name, 0, 0)
 		if err == nil && !expected(Cursor(end)) {
@@ -91,6 +93,8 @@ func (sp Space) Read(ctx context.Context, after Cursor, limit int) (Page, error)
 	if err := sp.check(ctx); err != nil {
 		return Page{}, err
 	}
+	ctx, cancel := sp.store.limit(ctx, bulk)
+	defer cancel()
 	if limit <= 0 {
 		limit = math.MaxInt
 	}
@@ -122,6 +126,8 @@ func (sp Space) Erase(ctx context.Context, in Cursor, seqs ...int64) error {
 	if err := sp.check(ctx); err != nil || len(seqs) == 0 {
 		return err
 	}
+	ctx, cancel := sp.store.limit(ctx, bulk)
+	defer cancel()
 	entries := make([]driver.Entry, len(seqs))
 	for i, seq := range seqs {
 		entries[i].Seq = seq

@@ -52,6 +52,8 @@ func (sp Space) Get(ctx context.Context, keys ...string) ([]Record, error) {
 	if err := sp.check(ctx, keys...); err != nil || len(keys) == 0 {
 		return nil, err
 	}
+	ctx, cancel := sp.store.limit(ctx, small)
+	defer cancel()
 	return sp.openRecords(sp.store.driver.Get(ctx, sp.name, keys))
 }
 
@@ -60,6 +62,8 @@ func (sp Space) Scan(ctx context.Context, prefix string) ([]Record, error) {
 	if err := sp.check(ctx); err != nil {
 		return nil, err
 	}
+	ctx, cancel := sp.store.limit(ctx, bulk)
+	defer cancel()
 	return sp.openRecords(sp.store.driver.Scan(ctx, sp.name, keysUnder(prefix), math.MaxInt))
 }
 
@@ -69,6 +73,8 @@ func (sp Space) Put(ctx context.Context, values map[string][]byte) error {
 	if err := sp.check(ctx, keys...); err != nil || len(keys) == 0 {
 		return err
 	}
+	ctx, cancel := sp.store.limit(ctx, bulk)
+	defer cancel()
 	records := make([]driver.Record, len(keys))
 	for i, key := range keys {
 		records[i] = sp.sealRecord(key, values[key])
@@ -100,6 +106,8 @@ func (sp Space) Swap(ctx context.Context, key string, version int64, value []byt
 	if err := sp.check(ctx, key); err != nil {
 		return Record{}, err
 	}
+	ctx, cancel := sp.store.limit(ctx, small)
+	defer cancel()
 	r := sp.sealRecord(key, value)
 	if err := sp.store.driver.Swap(ctx, sp.name, version, r); err != nil {
 		return Record{}, err
@@ -113,6 +121,8 @@ func (sp Space) Delete(ctx context.Context, keys ...string) error {
 	if err := sp.check(ctx, keys...); err != nil || len(keys) == 0 {
 		return err
 	}
+	ctx, cancel := sp.store.limit(ctx, bulk)
+	defer cancel()
 	return sp.store.driver.Delete(ctx, sp.name, keys)
 }
 

@@ -1,8 +1,10 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"math"
 	"math/rand/v2"
 	"time"
@@ -13,6 +15,14 @@ import (
 
 // DefaultMemory is the bound of an in-memory store that was given none.
 const DefaultMemory = 64 << 20
+
+const defaultTimeout = 5 * time.Second
+
+// How many timeouts an operation may take.
+const (
+	small = 1
+	bulk  = 12
+)
 
 // Errors to test for with [errors.Is].
 var (
@@ -37,6 +47,10 @@ type Config struct {
 	// otherwise refuse as forged. Set it to encrypt an existing store, until
 	// [Store.Rotate] has finished.
 	AcceptPlain bool
+	// Timeout keeps a database that does not answer from holding up a model call.
+	// It limits each Get, Swap and PutIfAbsent of a [Space]; its other reads and
+	// writes, which may move much more, get twelve times as long. The default is 5 seconds.
+	Timeout time.Duration
 	// SyncWrites makes SQLite wait for the disk on every write. Without it, a
 	// write survives a crash of the process, but a power cut may undo the last
 	// few. PostgreSQL follows its server's settings.
@@ -45,8 +59,9 @@ type Config struct {
 
 // A Store keeps the data of any number of users. It is safe for concurrent use.
 type Store struct {
-	driver driver.Driver
-	codec  codec
+	driver  driver.Driver
+	codec   codec
+	timeout time.Duration // 0 in memory, where nothing waits
 }
 
 // InMemory returns a store that lasts as long as the process. It takes about
@@ -67,7 +82,10 @@ func Open(ctx context.Context, d driver.Driver, cfg Config) (*Store, error) {
 		return nil, errors.New("the store's driver is nil")
 	}
 	codec, err := newCodec(cfg)
-	s := &Store{driver: d, codec: codec}
+	if cfg.Timeout < 0 {
+		err = fmt.Errorf("the store's Config.Timeout is negative: %v", cfg.Timeout)
+	}
+	s := &Store{driver: d, codec: codec, timeout: cmp.Or(cfg.Timeout, defaultTimeout)}
 	if err == nil {
 		err = s.updateFormat(ctx, func(f *format) error { return s.admit(ctx, f) })
 	}
@@ -79,6 +97,13 @@ func Open(ctx context.Context, d driver.Driver, cfg Config) (*Store, error) {
 
 // Close releases the store's files or connections.
 func (s *Store) Close() error { return s.driver.Close() }
+
+func (s *Store) limit(ctx context.Context, timeouts time.Duration) (context.Context, context.CancelFunc) {
+	if s.timeout == 0 {
+		return ctx, func() {}
+	}
+	return context.WithTimeout(ctx, timeouts*min(s.timeout, math.MaxInt64/bulk))
+}
 
 // newID returns a record's version or a log's id. It is random, since a counter
 // would start again after a deletion, and pass for the old one.

@@ -32,6 +32,9 @@ func Run(t *testing.T, open func(t *testing.T) driver.Driver) {
 		{"a session is deleted with all its kinds", sessionIsDeletedWhole},
 		{"expiry takes idle sessions and spares lasting data", expiry},
 		{"many sessions are all listed", manySessionsAreListed},
+		{"a backup restores everything", backupRestoresEverything},
+		{"a backup shows one moment and holds up no writer", backupShowsOneMoment},
+		{"an import is all or nothing", importIsAllOrNothing},
 	}
 	for mode, cfg := range map[string]store.Config{"plain": {}, "encrypted": {Keys: []store.Key{store.NewKey()}}} {
 		for _, check := range checks {
@@ -43,6 +46,7 @@ func Run(t *testing.T, open func(t *testing.T) driver.Driver) {
 			})
 		}
 	}
+	t.Run("rotation rewrites every value", func(t *testing.T) { rotation(t, open(t)) })
 }
 
 // must returns a function that fails the test on err, and otherwise gives v.
