@@ -19,6 +19,10 @@ func newRootCommand() *cobra.Command {
 	root.AddCommand(
 		newReplayCommand(),
 		newCompressCommand(),
+		newSessionsCommand(),
+		newBackupCommand(),
+		newRestoreCommand(),
+		newRotateCommand(),
 		newMemoryCommand(),
 	)
 	return root

@@ -1,0 +1,123 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/spf13/cobra"
+
+	"github.com/winnow/winnow/store"
+)
+
+func newBackupCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "backup FILE",
+		Short: "Copy a store to a file while it is in use, still encrypted",
+		Args:  takes(1, 1, `one file, or "-" for standard output`),
+	}
+	f := addStoreFlags(cmd)
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		return f.use(cmd, func(st *store.Store) error {
+			return writeArchive(cmd, args[0], func(w io.Writer) error { return st.Backup(cmd.Context(), w) })
+		})
+	}
+	return cmd
+}
+
+func newRestoreCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "restore FILE",
+		Short: "Fill a new or empty store from a backup",
+		Args:  takes(1, 1, `one file, or "-" for standard input`),
+	}
+	f := addStoreFlags(cmd)
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		name, in := "standard input", cmd.InOrStdin()
+		if args[0] != "-" { // a backup may be larger than memory
+			file, err := os.Open(args[0])
+			if err != nil {
+				return err
+			}
+			defer file.Close()
+			name, in = args[0], file
+		}
+		return f.useOrCreate(cmd, func(st *store.Store) error {
+			if err := st.Restore(cmd.Context(), in); err != nil {
+				return fmt.Errorf("restoring %s: %w", name, err)
+			}
+			fmt.Fprintln(cmd.OutOrStdout(), "restored", name)
+			return nil
+		})
+	}
+	return cmd
+}
+
+func newRotateCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "rotate",
+		Short: "Encrypt a whole store with its first key",
+		Long: "Encrypt a whole store with its first key, after which the others can be dropped.\n" +
+			"Give the new key and then the old ones, in $" + keysVariable + " or a key file.\n" +
+			"To encrypt a store for the first time, add --accept-plain.",
+		Args: takes(0, 0, "no arguments: keys come from $"+keysVariable+" or --key-file"),
+	}
+	f := addStoreFlags(cmd)
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		return f.use(cmd, func(st *store.Store) error {
+			n, err := st.Rotate(cmd.Context())
+			if err == nil {
+				fmt.Fprintln(cmd.OutOrStdout(), "values encrypted anew:", n)
+			}
+			return err
+		})
+	}
+	return cmd
+}
+
+// writeArchive gives path, or standard output for "-", what write writes. The
+// file is private, and takes an earlier one's place only once it is whole.
+func writeArchive(cmd *cobra.Command, path string, write func(io.Writer) error) error {
+	if path == "-" {
+		return write(cmd.OutOrStdout())
+	}
+	if err := checkReplaceable(path); err != nil {
+		return err
+	}
+	temp, err := os.CreateTemp(filepath.Dir(path), filepath.Base(path)+".*.partial")
+	if err != nil {
+		return fmt.Errorf("writing %s: %w", path, err)
+	}
+	defer os.Remove(temp.Name())
+	if err := errors.Join(write(temp), temp.Sync(), temp.Close()); err != nil {
+		return err
+	}
+	return os.Rename(temp.Name(), path)
+}
+
+// checkReplaceable keeps a slip of the hand from overwriting the store itself, or the keys.
+func checkReplaceable(path string) error {
+	const opening = `{"type":"winnow-`
+	info, err := os.Stat(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	if info.Mode().IsRegular() {
+		file, err := os.Open(path)
+		if err != nil {
+			return err
+		}
+		defer file.Close()
+		start, err := io.ReadAll(io.LimitReader(file, int64(len(opening))))
+		if err != nil || len(start) == 0 || string(start) == opening {
+			return err
+		}
+	}
+	return fmt.Errorf("%s exists, and is not an earlier backup or export: choose another name", path)
+}
