@@ -7,25 +7,16 @@ import (
 	"github.com/winnow/winnow/chat"
 )
 
-// What a compaction trades, as shares of what it fills unless stated.
-var (
-	// defaultTarget is of the room. Higher keeps more in view, and compacts more often.
-	defaultTarget = tune("TARGET", 0.5)
-	// entryShare is of the budget. Higher shows more of one huge result, and
-	// leaves less beside it.
-	entryShare = tune("ENTRY", 0.5)
+// What a compaction trades, as shares of what it fills.
+const (
 	// userShare and importantShare bound the older rounds that are kept whole.
 	// Their tokens come out of the digest, which is denser.
-	userShare      = tune("USER", 0.15)
-	importantShare = tune("IMPORTANT", 0.1)
-	// digestFloor is what the digest gets even when the newest round alone is
-	// more than the recent window; digestLeast is what the newest round is cut to leave it.
-	digestFloor = tune("FLOOR", 0.45)
-	digestLeast = tune("LEAST", 0.25)
+	userShare      = 0.15
+	importantShare = 0.08
+	// digestLeast is what the digest gets in any case: a newest round that
+	// leaves less is cut.
+	digestLeast = 0.4
 )
-
-// minPieceTokens is enough for the start of a text and a marker with its handle.
-const minPieceTokens = 40
 
 // A compaction decides what a checkpoint keeps. It always starts from the whole
 // history, so that what one compaction left out the next can bring back.
@@ -60,7 +51,7 @@ func (c *call) compact(v *view, o order) (*checkpoint, error) {
 	k.keepOlder()
 	cp := &checkpoint{
 		Version: checkpointVersion, Covers: len(c.messages), Recent: k.recent, Cuts: k.cuts, Pins: c.pinsFingerprint(),
-		key: string(appendKey(nil, &c.items[len(c.items)-1].prefix)),
+		key: c.keys([]int{len(c.messages)})[0],
 	}
 	if cp.Covers == v.Covers {
 		cp.Revision = v.Revision + 1
@@ -78,6 +69,7 @@ func (c *call) plan(v *view, o order) *compaction {
 		cuts: map[int]cut{}, lastScreen: -1, lastMedia: -1,
 	}
 	k.Ceiling, k.Reasoning = cmp.Or(o.ceiling, k.Ceiling), cmp.Or(o.reasoning, k.Reasoning)
+	k.Unsigned = max(o.unsigned, k.Unsigned)
 	k.recent = k.newest().Start
 	k.fixed = c.fixed(k.recent)
 	k.limit = c.limit(k.lessons)
@@ -105,9 +97,8 @@ func (k *compaction) share(of float64) int { return int(of * float64(k.fill)) }
 func (k *compaction) cutFor(i int, why fate) cut {
 	m, limits := &k.messages[i], k.m.cfg.Limits
 	var c cut
-	if !k.keepsReasoning(k.lessons) && slices.ContainsFunc(m.Parts, signedReasoning) {
-		c.Signed = true
-	}
+	c.Unsign = i < k.Unsigned && m.Role == chat.RoleAssistant
+	c.Signed = (c.Unsign || !k.keepsReasoning(k.lessons)) && slices.ContainsFunc(m.Parts, signedReasoning)
 	if why == keptNewest || i >= k.newest().Start {
 		return c
 	}
@@ -115,7 +106,7 @@ func (k *compaction) cutFor(i int, why fate) cut {
 	c.Chars = (why == keptUser || why == keptImportant || why == keptForOrder) && limits.TextChars+limits.FieldChars > 0
 	if why == keptFirst && k.items[i].tokens > k.m.eighth() {
 		if c.Tokens = 2 * k.m.eighth(); k.superseded(i) {
-			c.Tokens = int(tune("FIRST", 1) * float64(k.m.eighth()))
+			c.Tokens = k.m.eighth()
 		}
 	}
 	if i < k.lastMedia && (why != keptFirst || k.superseded(i)) {

@@ -8,17 +8,20 @@ import (
 	"github.com/winnow/winnow/contextmgr/internal/digest"
 	"github.com/winnow/winnow/scoring"
 	"github.com/winnow/winnow/snapshot"
+	"github.com/winnow/winnow/tokens"
 )
 
 // stateShare is the most of a digest that the task snapshot takes.
-var stateShare = tune("STATE", 0.15)
+const stateShare = 0.1
 
 // writeDigest tells, in what room is left, of all that the view does not show.
 func (k *compaction) writeDigest(cp *checkpoint) error {
 	if k.count == len(k.messages) {
 		return nil
 	}
-	room := min(max(k.fill-k.used, k.share(digestFloor)), k.goal-k.fixed-k.used) - k.digestTokens(".")
+	frame := tokens.Message(k.m.cfg.Counter, notice(""))
+	// A large newest round does not take the digest's share: the view is larger instead.
+	room := min(max(k.fill-k.used, k.share(1-k.m.cfg.Recent)), k.goal-k.fixed-k.used) - frame
 	if err := k.updateSummary(room); err != nil {
 		return err
 	}
@@ -38,7 +41,9 @@ func (k *compaction) writeDigest(cp *checkpoint) error {
 		out = digest.Build(in)
 		return nil
 	})
-	cp.Digest, cp.DigestTokens, cp.Quoted = out.Text, k.digestTokens(out.Text), out.Quoted
+	if cp.Digest, cp.Quoted = out.Text, out.Quoted; out.Text != "" {
+		cp.DigestTokens = frame + out.Tokens
+	}
 	for i, f := range k.fates {
 		switch {
 		case f != 0:
@@ -56,11 +61,11 @@ func (k *compaction) writeDigest(cp *checkpoint) error {
 	return nil
 }
 
-// state renders the task snapshot, without the parts that the view has already:
-// the goal is the first message, and the digest's own steps say what was done.
+// state renders the task snapshot, without what the view tells already: the
+// goal is the first message, and the tools' last calls are in the ledger.
 func (k *compaction) state(room int) string {
 	derived := snapshot.Derive(k.messages)
-	derived.Goal = ""
+	derived.Goal, derived.Tools = "", nil
 	return derived.Merge(stateFrom(k.ctx)).Fit(k.m.cfg.Counter, room).String()
 }
 

@@ -26,6 +26,7 @@ func (k *compaction) fit() error {
 	k.dropMedia(room, 0, chat.RoleAssistant, chat.RoleUser)
 	k.recut(room, func(c *cut) { c.Injected = true })
 	k.recut(room, func(c *cut) { c.Signed = true })
+	k.cutTexts(room, minPieceTokens, min(userEnds, k.m.eighth())) // what those signatures covered
 	if k.used > room {
 		k.recut(-1, func(c *cut) { c.Bare = true }) // all at once, so that linked parts go together
 	}
@@ -109,7 +110,7 @@ func (k *compaction) pieceSizes(messages []int) []pieceSize {
 	for _, i := range messages {
 		f := k.form(i, k.cuts[i])
 		for p := range pieces(&k.messages[i]) {
-			if !p.sealed && !k.items[i].pinned && p.Kind != chat.KindMedia {
+			if k.mayCut(i, p, f.cut) && p.Kind != chat.KindMedia {
 				sizes = append(sizes, pieceSize{i, k.m.cfg.Counter.Count(f.text(p))})
 			}
 		}

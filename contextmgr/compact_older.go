@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/winnow/winnow/chat"
+	"github.com/winnow/winnow/contextmgr/internal/digest"
 )
 
 const (
@@ -31,14 +32,13 @@ func (k *compaction) keepOlder() {
 			continue
 		}
 		if fromPerson(&k.messages[r.Start]) && last.tokens <= shortUserTokens {
-			users = append(users, candidate{round: n})
+			users = append(users, candidate{n, statement(&k.messages[r.Start])})
 		} else if score := k.roundScore(r); score >= importantScore {
 			important = append(important, candidate{n, score})
 		}
 	}
-	slices.SortStableFunc(important, func(a, b candidate) int { return cmp.Compare(b.score, a.score) })
-
 	admit := func(candidates []candidate, why fate, room int) {
+		slices.SortStableFunc(candidates, func(a, b candidate) int { return cmp.Compare(b.score, a.score) })
 		room = min(k.used+room, k.fill-k.share(digestLeast))
 		for _, c := range candidates {
 			r, next := k.rounds[c.round], chat.Round{}
@@ -55,6 +55,15 @@ func (k *compaction) keepOlder() {
 	}
 	admit(users, keptUser, k.share(userShare))
 	admit(important, keptImportant, k.share(importantShare))
+}
+
+// statement scores a user's message: a question has been answered by now,
+// while what the user stated still holds.
+func statement(m *chat.Message) float64 {
+	if digest.IsQuestion(m.Text()) {
+		return 0
+	}
+	return 1
 }
 
 func (k *compaction) roundScore(r chat.Round) float64 {

@@ -8,6 +8,14 @@ import (
 	"github.com/winnow/winnow/chat"
 )
 
+const (
+	// smallScreenTokens is the size of a screen that costs no more than its digest entry would.
+	smallScreenTokens = 100
+	// messageTarget is the share of the limit on messages that a compaction keeps.
+	// Unlike tokens, a lower count loses little, since the digest is one message.
+	messageTarget = 0.6
+)
+
 // keepRecent extends the recent window back from the newest round, for as long
 // as it stays within its share. It stops at a superseded screen, of which the
 // digest keeps what matters.
@@ -36,7 +44,7 @@ func (k *compaction) keepRecent() {
 // stale reports whether r holds a superseded screen that is worth a digest entry.
 func (k *compaction) stale(r chat.Round) bool {
 	for i := r.Start; i < r.End; i++ {
-		if k.superseded(i) && k.entry(i).tokens > int(tune("STALE", 100)) {
+		if k.superseded(i) && k.entry(i).tokens > smallScreenTokens {
 			return true
 		}
 	}
@@ -64,13 +72,13 @@ func (k *compaction) messageShare(share float64) int {
 	return int(math.Round(share * float64(k.m.cfg.Limits.Messages)))
 }
 
-// mostMessages is how many a compaction keeps: few enough to leave the same
-// headroom by count as by tokens, with the digest and the pins still to come.
+// mostMessages is how many a compaction keeps: few enough to leave headroom,
+// with the digest and the pins still to come.
 func (k *compaction) mostMessages() int {
 	limits := k.m.cfg.Limits
 	if limits.Messages == 0 {
 		return math.MaxInt
 	}
 	trigger := cmp.Or(limits.CompactAt, limits.Messages+1)
-	return min(max(k.messageShare(k.m.cfg.Target), k.messageShare(k.m.cfg.Recent)+2), trigger-3)
+	return min(max(k.messageShare(messageTarget), k.messageShare(k.m.cfg.Recent)+2), trigger-3)
 }

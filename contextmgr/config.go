@@ -30,15 +30,17 @@ type Config struct {
 	Reserve int
 	// Model selects a [Profile] by name.
 	Model string
-	// Profiles adds to [DefaultProfiles], and overrides them.
+	// Profiles adds to the built-in profiles, and overrides them. Keys match as
+	// for [LookupProfile].
 	Profiles map[string]Profile
 	// Counter counts tokens. The default is the profile's encoding, or o200k_base.
 	Counter tokens.Counter
 
 	// Levels says how full a view may get before something happens.
 	Levels Levels
-	// Target is the share of the room that a compaction fills. The room is the
-	// budget less the system prompt, tools, documents and pins. The default is 0.5.
+	// Target is the most of the room that a compaction fills. The room is the
+	// budget less the system prompt, tools, documents and pins. The default is 0.65.
+	// Lower compacts less often and costs less, and keeps less in view.
 	Target float64
 	// Recent is the share of what a compaction fills, in tokens, that goes to
 	// the newest rounds. The default is 0.4.
@@ -144,7 +146,7 @@ func (c Config) withDefaults() (Config, error) {
 	c.Levels.Urgent = cmp.Or(c.Levels.Urgent, max(c.Levels.Notice, min(0.85, c.Levels.Compact)))
 	c.Levels.Notice = cmp.Or(c.Levels.Notice, min(0.75, c.Levels.Urgent))
 	c.Levels.Emergency = cmp.Or(c.Levels.Emergency, max(0.95, c.Levels.Compact))
-	c.Target = cmp.Or(c.Target, min(defaultTarget, c.Levels.Compact*2/3))
+	c.Target = cmp.Or(c.Target, min(0.65, 0.8*c.Levels.Compact))
 	c.Recent = cmp.Or(c.Recent, 0.4)
 	c.SummaryTimeout = cmp.Or(c.SummaryTimeout, time.Minute)
 	c.MaxMemory = cmp.Or(c.MaxMemory, defaultMaxMemory)

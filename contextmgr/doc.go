@@ -2,8 +2,8 @@
 //
 // The caller's history is never changed. The model gets a view of it, which
 // only grows at its end, so that the provider's prompt cache holds. When the
-// view reaches 92% of the budget, one compaction shrinks it to about half and
-// is stored as a checkpoint:
+// view reaches 92% of the budget, one compaction shrinks it, and is stored
+// as a checkpoint:
 //
 //	system prompt | first user message | digest | important older rounds | recent window | new messages
 //

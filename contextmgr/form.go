@@ -1,7 +1,6 @@
 package contextmgr
 
 import (
-	"encoding/binary"
 	"slices"
 	"strings"
 
@@ -19,6 +18,7 @@ type cut struct {
 	Media    int  `json:"media,omitempty"`    // this many media parts give way to a note
 	Chars    bool `json:"chars,omitempty"`    // Config.Limits bounds its texts
 	Signed   bool `json:"signed,omitempty"`   // signed reasoning goes
+	Unsign   bool `json:"unsign,omitempty"`   // other signatures go too
 	Injected bool `json:"injected,omitempty"` // injected parts go, unless pinned
 	Bare     bool `json:"bare,omitempty"`     // unsigned reasoning and opaque parts go
 }
@@ -91,12 +91,12 @@ func (c *call) entry(i int) *form { return c.form(i, cut{}) }
 func (c *call) formKey(i int, k cut) memo.Key {
 	it := &c.items[i]
 	h := c.m.hasher().number(it.key.Hash).number(uint64(k.Tokens)).number(uint64(k.Media)).
-		flags(k.Chars, k.Signed, k.Injected, k.Bare, it.pinned, c.recall)
+		flags(k.Chars, k.Signed, k.Unsign, k.Injected, k.Bare, it.pinned, c.recall)
 	for j := range c.messages[i].Parts {
 		if p := &c.messages[i].Parts[j]; p.Kind == chat.KindResult {
 			tool := c.callOf(i, p.Result).Name
 			if h = h.text(tool); tool == recallName { // the answer depends on all that came before
-				h = h.number(binary.BigEndian.Uint64(it.prefix[:]))
+				h = h.number(it.prefix)
 			}
 		}
 	}
@@ -153,6 +153,9 @@ func (c *call) render(i int, f *form) chat.Message {
 		if e, ok := f.edit(p.n); ok && (e.replace || e.guard) {
 			c.apply(&m, p, e)
 		}
+	}
+	if f.cut.Unsign {
+		m.Parts = unsign(m.Parts)
 	}
 	m.Parts = remove(m.Parts, f.cut)
 	return m

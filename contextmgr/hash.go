@@ -1,6 +1,7 @@
 package contextmgr
 
 import (
+	"encoding/binary"
 	"hash/maphash"
 	"math/bits"
 
@@ -36,6 +37,10 @@ func (h hasher) bytes(b []byte) hasher {
 		return h.number(0)
 	}
 	return h.number(maphash.Bytes(h.seed, b))
+}
+
+func (h hasher) fingerprint(f *chat.Fingerprint) hasher {
+	return h.number(binary.LittleEndian.Uint64(f[:]))
 }
 
 func (h hasher) flags(flags ...bool) hasher {

@@ -16,6 +16,7 @@ type history struct {
 	messages []chat.Message
 	items    []item
 	system   []systemMessage
+	seed     chat.Fingerprint // of all else that a checkpoint depends on
 	repairs  []chat.Problem
 	received []int // the size of each message of the request
 
@@ -26,9 +27,9 @@ type history struct {
 type item struct {
 	*facts
 	key    memo.Key
-	at     int              // index in the request, or -1 for a message that repair added
-	prefix chat.Fingerprint // of the conversation up to and including this message
-	pinned bool             // by Config.Pin, so never cut
+	at     int    // index in the request, or -1 for a message that repair added
+	prefix uint64 // a fast hash of the conversation up to and including this message
+	pinned bool   // by Config.Pin, so never cut
 }
 
 type systemMessage struct {
@@ -49,22 +50,23 @@ type facts struct {
 
 const factsBytes = 48
 
-// read repairs and measures messages. Prefix fingerprints start from seed.
+// read repairs and measures messages.
 func (m *Manager) read(ctx context.Context, messages []chat.Message, owner uint64, seed chat.Fingerprint) *history {
-	h := new(history)
+	h := &history{seed: seed}
 	messages, items := m.mend(h, messages, owner)
 	lead := 0
 	for lead < len(messages) && messages[lead].Role == chat.RoleSystem {
 		lead++
 	}
 	h.items = items[:0]
+	prefix := m.hasher().fingerprint(&seed)
 	for i, it := range items {
 		if messages[i].Role == chat.RoleSystem {
 			h.system = append(h.system, systemMessage{messages[i], it.facts, it.at, len(h.items)})
 			continue
 		}
-		seed = seed.Then(it.fingerprint)
-		it.prefix, it.pinned = seed, m.pinned(ctx, &messages[i])
+		prefix = prefix.fingerprint(&it.fingerprint)
+		it.prefix, it.pinned = prefix.sum, m.pinned(ctx, &messages[i])
 		h.items = append(h.items, it)
 	}
 	if h.messages = messages[lead:]; len(h.system) > lead {

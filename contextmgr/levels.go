@@ -1,7 +1,6 @@
 package contextmgr
 
 import (
-	"encoding/binary"
 	"slices"
 
 	"github.com/winnow/winnow/chat"
@@ -76,6 +75,6 @@ func (c *call) rememberLevel(v *view) {
 
 // levelKey names the call whose history was the first n messages.
 func (c *call) levelKey(n int) memo.Key {
-	h := c.m.hasher().text(c.scope.Session).number(binary.BigEndian.Uint64(c.items[n-1].prefix[:]))
+	h := c.m.hasher().text(c.scope.Session).number(c.items[n-1].prefix)
 	return memo.Key{Owner: c.owner, Hash: h.sum}
 }

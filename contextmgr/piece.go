@@ -17,7 +17,8 @@ type piece struct {
 	index  int              // of the message's part that is or holds it
 	inner  int              // of the piece within result
 	result *chat.ToolResult // nil at the top
-	sealed bool             // signed, pinned, or covered by a later part's signature
+	sealed bool             // signed or pinned
+	bound  bool             // covered by the signature of reasoning later in the message
 }
 
 func pieces(m *chat.Message) iter.Seq[piece] {
@@ -33,7 +34,8 @@ func pieces(m *chat.Message) iter.Seq[piece] {
 				return true
 			}
 			p.n, n = n, n+1
-			p.sealed = p.Signature != "" || p.Pinned || m.Parts[p.index].Pinned || p.index < lastSigned
+			p.sealed = p.Signature != "" || p.Pinned || m.Parts[p.index].Pinned
+			p.bound = p.index < lastSigned
 			return yield(p)
 		}
 		for i := range m.Parts {

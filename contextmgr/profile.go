@@ -1,9 +1,6 @@
 package contextmgr
 
-import (
-	"maps"
-	"strings"
-)
+import "strings"
 
 // A Profile holds what Winnow knows about a family of models.
 type Profile struct {
@@ -27,10 +24,12 @@ type Profile struct {
 	PortableIDs bool
 }
 
-// DefaultProfiles returns the built-in profiles, by the start of a model's
-// name. Where a window depends on the route or on an opt-in, it is the smaller one.
-func DefaultProfiles() map[string]Profile { return maps.Clone(defaultProfiles) }
+// LookupProfile returns the built-in profile whose name is the longest start of
+// model, up to a "-", ":" or "@", and after a route such as "openai/" or
+// "us.anthropic.".
+func LookupProfile(model string) (Profile, bool) { return Config{}.profile(model) }
 
+// Where a window depends on the route or on an opt-in, this is the smaller one.
 var defaultProfiles = map[string]Profile{
 	"gpt-3.5-turbo": {Window: 16_385, Encoding: "cl100k_base"},
 	"gpt-4":         {Window: 8_192, Encoding: "cl100k_base"},
@@ -74,8 +73,6 @@ func claude(cacheRead float64) Profile {
 	return Profile{Window: 1_000_000, Ratio: 1.2, CacheWrite: 1.25, CacheRead: cacheRead, PortableIDs: true}
 }
 
-// profile finds the profile whose name is the longest start of model, up to a
-// "-", ":" or "@", and after a route such as "openai/" or "us.anthropic.".
 func (c Config) profile(model string) (Profile, bool) {
 	bare := strings.ToLower(model[strings.LastIndexByte(model, '/')+1:])
 	if i := strings.Index(bare, "claude-"); i >= 0 {

@@ -3,6 +3,7 @@ package contextmgr
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/winnow/winnow/chat"
 	"github.com/winnow/winnow/middleware"
@@ -11,6 +12,8 @@ import (
 const (
 	keepReasoning = "keep"
 	dropReasoning = "drop"
+	// noSignature is what Google documents for a call that has no valid one.
+	noSignature = "skip_thought_signature_validator"
 
 	// blindShrink is the share of a rejected view that is taken to fit, when the
 	// provider gives no figures. Lower wastes the window; higher is rejected again.
@@ -33,6 +36,8 @@ func (m *Manager) Recover(ctx context.Context, req *chat.Request, rejection midd
 	switch {
 	case rejection.Cause == middleware.Overflow:
 		o = order{why: becauseOverflow, halve: true, ceiling: ceiling(v.tokens, rejection)}
+	case rejection.Err != nil && strings.Contains(strings.ToLower(rejection.Err.Error()), "thought"): // Gemini's word
+		o = order{why: becauseSignature, unsigned: len(c.messages)}
 	case c.showsSignedReasoning(v):
 		o.reasoning = dropReasoning
 	}
@@ -64,4 +69,19 @@ func (c *call) showsSignedReasoning(v *view) bool {
 
 func (c *call) keepsReasoning(l lessons) bool {
 	return l.Reasoning == keepReasoning || l.Reasoning == "" && c.profile.KeepReasoning
+}
+
+// unsign takes the signatures off the texts and calls among parts, which it
+// overwrites. Gemini demands one on the first call, so that gets a stand-in.
+func unsign(parts []chat.Part) []chat.Part {
+	signature := noSignature
+	for i := range parts {
+		switch p := &parts[i]; p.Kind {
+		case chat.KindCall:
+			p.Signature, signature = signature, ""
+		case chat.KindText:
+			p.Signature = ""
+		}
+	}
+	return slices.DeleteFunc(parts, func(p chat.Part) bool { return p.Kind == chat.KindText && p.Text == "" })
 }

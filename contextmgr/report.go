@@ -1,8 +1,6 @@
 package contextmgr
 
-import (
-	"github.com/winnow/winnow/chat"
-)
+import "github.com/winnow/winnow/chat"
 
 // A fate is why a compaction kept a message (upper case) or what it left of it
 // (lower case). Checkpoints store these letters.
@@ -63,15 +61,20 @@ func (c *call) report(v *view) chat.Report {
 		Compaction:   v.compaction,
 		Repairs:      c.repairs,
 	}
+	const removed = "removed by repair"
 	for at, size := range c.received {
 		r.TokensBefore += size
-		r.Decisions[at] = chat.Decision{Action: chat.Dropped, Reason: "removed by repair", TokensBefore: size}
+		r.Decisions[at] = chat.Decision{Action: chat.Dropped, Reason: removed, TokensBefore: size}
 	}
 	decide := func(at int, action chat.Action, reason string, size int) {
-		if at >= 0 {
-			d := &r.Decisions[at]
-			d.Action, d.Reason, d.TokensAfter = action, reason, d.TokensAfter+size
+		if at < 0 {
+			return
 		}
+		d := &r.Decisions[at]
+		if d.Reason != removed && d.Action != action { // repair split it, and its halves fared differently
+			action = chat.Shrunk
+		}
+		d.Action, d.Reason, d.TokensAfter = action, reason, d.TokensAfter+size
 	}
 	for i, s := range c.system {
 		if c.repeatedSystem(i, v.Recent) {

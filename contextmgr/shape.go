@@ -10,6 +10,14 @@ import (
 	"github.com/winnow/winnow/compress"
 )
 
+const (
+	// entryShare is the most of the budget that one piece takes when first shown.
+	// Higher shows more of one huge result, and leaves less beside it.
+	entryShare = 0.4
+	// minPieceTokens is enough for the start of a text and a marker with its handle.
+	minPieceTokens = 40
+)
+
 // shape works out the form of message i under cut k. For the zero cut that is
 // the entry form, which depends only on the message and the configuration.
 func (c *call) shape(i int, k cut) *form {
@@ -19,6 +27,9 @@ func (c *call) shape(i int, k cut) *form {
 		return k.removes(p) || p.Kind == chat.KindResult && slices.ContainsFunc(p.Result.Content, k.removes)
 	}) {
 		f.changed, f.reason = true, "reasoning or attachments removed"
+	}
+	if k.Unsign {
+		f.changed, f.reason = true, "refused signatures removed"
 	}
 	media := k.Media // how many are still to go
 	for p := range pieces(m) {
@@ -35,7 +46,7 @@ func (c *call) shape(i int, k cut) *form {
 }
 
 func (c *call) shapePiece(i int, p piece, k cut, media *int) (e edit, reason string) {
-	fixed := p.sealed || c.items[i].pinned
+	fixed := !c.mayCut(i, p, k)
 	if p.Kind == chat.KindMedia {
 		if fixed || *media == 0 {
 			return e, ""
@@ -59,6 +70,10 @@ func (c *call) shapePiece(i int, p piece, k cut, media *int) (e edit, reason str
 		e.guard, reason = true, cmp.Or(reason, "fenced as untrusted")
 	}
 	return e, reason
+}
+
+func (c *call) mayCut(i int, p piece, k cut) bool {
+	return !p.sealed && !c.items[i].pinned && (!p.bound || k.Signed)
 }
 
 // toolOf reports whether p is a tool's output, and names the tool. A notice

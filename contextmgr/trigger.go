@@ -27,6 +27,7 @@ type order struct {
 	focus     string
 	ceiling   int    // a new lessons.Ceiling
 	reasoning string // a new lessons.Reasoning
+	unsigned  int    // a new lessons.Unsigned
 }
 
 // limit returns the budget of a conversation that has learned l.
@@ -101,14 +102,14 @@ func (c *call) orderFor(v *view, why string) order {
 // compactOnce compacts v and stores the checkpoint. Concurrent calls on one
 // history make a single checkpoint between them, here or on another replica.
 func (c *call) compactOnce(v *view, o order) (*view, error) {
-	release, waited, err := c.m.compacting.acquire(c.ctx, fmt.Sprintf("%q %s", c.scope, c.items[len(c.items)-1].prefix))
+	release, waited, err := c.m.compacting.acquire(c.ctx, fmt.Sprintf("%q %x", c.scope, c.items[len(c.items)-1].prefix))
 	if err != nil {
 		return nil, err
 	}
 	defer release()
 	suits := func(cp *checkpoint) bool {
 		return cp.newerThan(v.checkpoint) && cp.Covers == len(c.messages) && c.due(c.assemble(cp)) == "" &&
-			(o.ceiling == 0 || c.limit(cp.lessons) <= o.ceiling) && (o.reasoning == "" || o.reasoning == cp.Reasoning)
+			(o.ceiling == 0 || c.limit(cp.lessons) <= o.ceiling) && (o.reasoning == "" || o.reasoning == cp.Reasoning) && cp.Unsigned >= o.unsigned
 	}
 	// Another call may have finished since v was read. To miss that costs a
 	// repeated compaction, which matters only if it calls a model.

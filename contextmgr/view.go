@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/winnow/winnow/chat"
-	"github.com/winnow/winnow/tokens"
 )
 
 // A view is a checkpoint plus the messages that came after it, not yet rendered.
@@ -81,11 +80,4 @@ func (c *call) request(v *view) *chat.Request {
 	req := c.req.Derive(messages)
 	req.Reports = append(req.Reports, c.report(v))
 	return req
-}
-
-func (c *call) digestTokens(digest string) int {
-	if digest == "" {
-		return 0
-	}
-	return tokens.Message(c.m.cfg.Counter, notice(digest))
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"strings"
 
 	"github.com/spf13/pflag"
 
@@ -32,7 +31,7 @@ func (b *budgetFlags) register(flags *pflag.FlagSet) {
 }
 
 func (b *budgetFlags) check() error {
-	profile, known := profileOf(b.model)
+	profile, known := contextmgr.LookupProfile(b.model)
 	switch window := cmp.Or(b.window, profile.Window); {
 	case b.flags.Changed("window") && b.window <= 0:
 		return fmt.Errorf("--window is %d: it must be a positive number of tokens", b.window)
@@ -56,7 +55,7 @@ func (b *budgetFlags) resolve(recorded string) (contextmgr.Config, replay.Prices
 	if b.window == 0 {
 		config.Model = cmp.Or(b.model, recorded)
 	}
-	profile, known := profileOf(config.Model)
+	profile, known := contextmgr.LookupProfile(config.Model)
 	if known {
 		prices = replay.Prices{CacheWrite: cmp.Or(profile.CacheWrite, 1), CacheRead: cmp.Or(profile.CacheRead, 1)}
 	} else if b.window == 0 {
@@ -65,19 +64,4 @@ func (b *budgetFlags) resolve(recorded string) (contextmgr.Config, replay.Prices
 	var err error
 	config.Counter, err = tokens.ForEncoding(cmp.Or(profile.Encoding, "o200k_base"))
 	return config, prices, err
-}
-
-// profileOf finds a model's profile, whatever route comes before its name and
-// whatever date or size comes after.
-func profileOf(model string) (contextmgr.Profile, bool) {
-	name := strings.ToLower(model[strings.LastIndexByte(model, '/')+1:])
-	if _, version, ok := strings.Cut(name, "claude-"); ok {
-		name = "claude-" + strings.ReplaceAll(version, ".", "-")
-	}
-	for profiles := contextmgr.DefaultProfiles(); name != ""; name = name[:max(strings.LastIndexAny(name, "-:@"), 0)] {
-		if profile, ok := profiles[name]; ok {
-			return profile, true
-		}
-	}
-	return contextmgr.Profile{}, false
 }

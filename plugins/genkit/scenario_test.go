@@ -65,11 +65,6 @@ func TestScenarios(t *testing.T) {
 			adapter := scenario.Adapter{Provider: provider, Connect: func(t *testing.T, target scenario.Target) scenario.Agent {
 				return connect(t, provider, target.URL, target.Model).agent(target.Hook)
 			}}
-			if provider == loopback.Gemini {
-				adapter.Cannot = map[scenario.Name]string{
-					scenario.SignatureRetry: "not Genkit's limit: the context manager keeps a refused signature on its call",
-				}
-			}
 			scenario.Run(t, adapter)
 		})
 	}

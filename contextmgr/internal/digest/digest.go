@@ -66,6 +66,7 @@ type Input struct {
 type Output struct {
 	// Text is at most MaxTokens, and empty if not even its heading fits.
 	Text   string
+	Tokens int
 	Quoted map[int]int // tokens
 	Listed map[int]bool
 }
@@ -74,13 +75,15 @@ type Output struct {
 func Build(in Input) Output {
 	d := &draft{Input: in}
 	d.read()
-	d.rank()
+	d.rankLines()
+	d.rankNames()
 	// The parts are priced one by one, which can fall a little short of their
 	// price together.
 	for room := in.MaxTokens - d.frameTokens(); room >= 0; {
 		d.choose(room)
 		out := d.render()
-		over := in.Counter.Count(out.Text) - in.MaxTokens
+		out.Tokens = in.Counter.Count(out.Text)
+		over := out.Tokens - in.MaxTokens
 		if over <= 0 {
 			return out
 		}
@@ -100,12 +103,16 @@ type draft struct {
 	lines   []line
 	entries []entry // one for each step
 
-	seen     map[string]int32 // a line's words, to its index in lines or to inView
-	terms    map[string]*term
+	seen     index[words]
+	names    index[name]
+	terms    terms
 	mentions []*term // the terms of all lines, in order
-	names    map[string]*name
-	unseen   []*name // those not in view, best first once ranked
 	files    map[string]*file
-	order    []int32 // of lines, best first
-	round    int     // of choosing; a name is covered if it carries this number
+
+	order  []int32 // the lines worth quoting, best first
+	unseen []*name // the names that are not in view; once ranked, best first
+
+	// round counts the attempts at choosing. What the current one took carries its number.
+	round      int
+	introduced map[string]bool // the paths that the ledger has written out
 }

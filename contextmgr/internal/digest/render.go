@@ -5,18 +5,10 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/tidwall/gjson"
-
 	"github.com/winnow/winnow/internal/fence"
 )
 
-const (
-	// maxArgumentBytes and maxCallBytes bound what a ledger entry shows of one argument, and of all.
-	maxArgumentBytes = 100
-	maxCallBytes     = 160
-
-	stepsHeading = "\nEarlier steps, oldest first:\n"
-)
+const stepsHeading = "\nEarlier steps, oldest first:\n"
 
 func (d *draft) heading() string {
 	var b strings.Builder
@@ -49,11 +41,12 @@ func (d *draft) frameTokens() int {
 func (d *draft) render() Output {
 	out := Output{Quoted: map[int]int{}, Listed: map[int]bool{}}
 	var steps strings.Builder
-	next := len(d.sources) - 1
+	next, introduced := len(d.sources)-1, map[string]bool{}
 	for i := range d.Steps {
 		step := &d.Steps[i]
-		if d.entries[i].listedWhen == d.round {
-			steps.WriteString(d.clean(d.entries[i].text))
+		if e := &d.entries[i]; e.listedWhen == d.round {
+			steps.WriteString(d.clean(e.wording(introduced[e.path]).text))
+			introduced[e.path] = true
 			for _, t := range step.Texts {
 				out.Listed[t.Message] = true
 			}
@@ -71,7 +64,7 @@ func (d *draft) render() Output {
 	}
 	var names [3][]string
 	for _, n := range d.unseen {
-		if n.listedFor == d.round {
+		if n.listedWhen == d.round {
 			names[kindOf(n.text)] = append(names[kindOf(n.text)], n.text)
 		}
 	}
@@ -107,8 +100,11 @@ func (d *draft) excerpt(s *source) string {
 	var b strings.Builder
 	gap := false
 	for _, l := range d.lines[s.from:s.to] {
+		if l.ledger {
+			continue
+		}
 		if l.chosenWhen != d.round {
-			gap = true
+			gap = gap || l.text != ""
 			continue
 		}
 		if l.number > 0 && (gap || b.Len() == 0) {
@@ -123,72 +119,4 @@ func (d *draft) excerpt(s *source) string {
 		b.WriteString("…")
 	}
 	return b.String()
-}
-
-// describe writes a step's ledger entry. Only the agent's own words stand in it
-// unfenced, apart from a screen's title, which is quoted.
-func describe(step *Step) string {
-	words := []string{"-"}
-	switch step.Kind {
-	case Agent:
-		words = append(words, "you said")
-	case User:
-		words = append(words, "user message")
-	case Other:
-		words = append(words, "message from", strconv.Quote(step.Name))
-	case Call:
-		words = append(words, oneLine(step.Name, maxArgumentBytes))
-	}
-	for _, t := range step.Texts {
-		if t.Arguments {
-			call, whole := brief(t.Full)
-			if words = append(words, call); whole {
-				continue
-			}
-		}
-		if t.Screen != "" {
-			words = append(words, "screen", strconv.Quote(oneLine(t.Screen, maxCallBytes)))
-		}
-		if t.Media != "" {
-			words = append(words, oneLine(t.Media, maxArgumentBytes))
-		}
-		if t.Handle != "" && len(words) < maxEntryWords {
-			words = append(words, "["+t.Handle+"]")
-		}
-	}
-	if step.Failed && step.Kind == Call {
-		words = append(words, "failed")
-	}
-	return strings.Join(words[:min(len(words), maxEntryWords)], " ") + "\n"
-}
-
-// maxEntryWords bounds the entry of a result with many parts.
-const maxEntryWords = 16
-
-// brief returns a call's short arguments, and whether those are all of them.
-func brief(arguments string) (text string, whole bool) {
-	var values []string
-	whole, size := true, 0
-	for key, value := range gjson.Parse(arguments).ForEach {
-		s := value.String()
-		if len(s) > maxArgumentBytes && len(values) > 0 || size > maxCallBytes || strings.Contains(s, "\n") && len(values) > 0 {
-			whole = false
-			continue
-		}
-		short := oneLine(s, maxArgumentBytes)
-		if whole = whole && len(s) <= maxArgumentBytes; value.Type != gjson.String && key.Str != "" {
-			short = oneLine(key.Str, maxArgumentBytes) + "=" + short
-		}
-		values, size = append(values, short), size+len(short)
-	}
-	return strings.Join(values, " "), whole
-}
-
-// oneLine fits s in about n bytes on one line.
-func oneLine(s string, n int) string {
-	short := strings.Join(strings.Fields(clip(s, n)), " ")
-	if len(s) > n {
-		short += "…"
-	}
-	return short
 }

@@ -22,6 +22,7 @@ type fragment struct {
 	number   int32 // in its file, if the tool numbered it
 	identity bool  // names an item of a JSON list
 	replaced bool  // is the old side of an edit
+	fields   bool  // is the short fields at the top of a JSON text
 }
 
 // split calls yield with the lines of text. JSON is unfolded into a line for
@@ -39,7 +40,7 @@ func splitText(text string, replaced bool, yield func(fragment)) {
 		var raw string
 		raw, text, _ = strings.Cut(text, "\n")
 		number, rest := unnumber(trimEnd(raw))
-		for rest != "" {
+		for more := true; more; more = rest != "" {
 			n := breakAt(rest)
 			yield(fragment{text: rest[:n], number: number, replaced: replaced})
 			rest = rest[n:]
@@ -119,7 +120,7 @@ func splitJSON(v gjson.Result, key string, depth int, yield func(fragment)) {
 		}
 		switch text := value.String(); {
 		case text == "" || text == "[]" || text == "{}":
-		case value.Type == gjson.JSON || len(text) > maxFieldBytes || strings.Contains(text, "\n") || replacedField(name):
+		case value.Type == gjson.JSON || longField(name, text):
 			long = append(long, field{name, value})
 		case v.IsObject() && identifies(name):
 			identity.add(name, text)
@@ -128,14 +129,19 @@ func splitJSON(v gjson.Result, key string, depth int, yield func(fragment)) {
 		}
 	}
 	for _, text := range identity {
-		yield(fragment{text: text, identity: key != "" && depth <= 2 || depth == 1})
+		yield(fragment{text: text, identity: depth == 1 || depth == 2, fields: depth == 0})
 	}
 	for _, text := range detail {
-		yield(fragment{text: text})
+		yield(fragment{text: text, fields: depth == 0})
 	}
 	for _, f := range long {
 		splitJSON(f.value, f.key, depth+1, yield)
 	}
+}
+
+// longField reports whether a field's value is a text of its own.
+func longField(key, value string) bool {
+	return len(value) > maxFieldBytes || strings.Contains(value, "\n") || replacedField(key) || strings.HasPrefix(key, "new")
 }
 
 // A record is the short fields of one JSON object, a few to a line.

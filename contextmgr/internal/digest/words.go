@@ -56,15 +56,15 @@ func scan(text string, onTerm, onName func(string)) {
 			if i-word >= minTermBytes && onTerm != nil {
 				onTerm(text[word:i])
 			}
-			marked = marked || word > end && strings.ContainsAny(text[end:word], "./")
+			marked = marked || word > end && (text[word-1] == '.' || text[word-1] == '/')
 			end = i
 			for i < len(text) && classes[text[i]] == joiner {
 				i++
 			}
 		}
 		if n := end - start; n >= minNameBytes && n <= maxNameBytes && (marked || has&(digit|underscore) != 0) && onName != nil {
-			for start > 0 && (text[start-1] == '/' || text[start-1] == '.' && classes[text[start]] != joiner && (start == 1 || text[start-2] <= ' ')) {
-				start-- // keep an absolute path absolute
+			for start > 0 && (text[start-1] == '/' || text[start-1] == '.') {
+				start-- // keep a path absolute, or relative
 			}
 			onName(text[start:end])
 		}
@@ -97,7 +97,12 @@ func kindOf(name string) nameKind {
 }
 
 // bare returns name without the marks that may lead a path.
-func bare(name string) string { return strings.TrimLeft(name, "./") }
+func bare(name string) string {
+	for name != "" && classes[name[0]] == joiner {
+		name = name[1:]
+	}
+	return name
+}
 
 // within calls yield with the shorter names that a reader of name also sees:
 // what comes before and after each joiner.
@@ -108,4 +113,10 @@ func within(name string, yield func(string)) {
 			yield(name[i+1:])
 		}
 	}
+}
+
+// IsQuestion reports whether text is one sentence that asks something.
+func IsQuestion(text string) bool {
+	text = strings.TrimSpace(text)
+	return (strings.HasSuffix(text, "?") || strings.HasSuffix(text, "？")) && !strings.Contains(text, ". ") && !strings.ContainsAny(text, "\n。")
 }

@@ -1,0 +1,146 @@
+package contextmgr_test
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/winnow/winnow/chat"
+	"github.com/winnow/winnow/contextmgr"
+	"github.com/winnow/winnow/middleware"
+)
+
+// think appends a round with signed reasoning, whose call is signed too.
+func (a *agent) think() {
+	a.read(20)
+	turn := &a.history[len(a.history)-2]
+	turn.Parts[0].Signature = "on the call"
+	turn.Parts = append([]chat.Part{{Kind: chat.KindReasoning, Text: "Let me see.", Signature: fmt.Sprint(len(a.history))}}, turn.Parts...)
+}
+
+func (a *agent) thinkUntilCompacted() *chat.Request {
+	for {
+		a.think()
+		if view := a.view(); report(view).Compaction != "" {
+			return view
+		}
+	}
+}
+
+// send makes a whole call to a provider that rejects what check objects to.
+func (a *agent) send(check func(*chat.Request) error) (sent *chat.Request, err error) {
+	_, err = middleware.Call(a.ctx, a.Manager, a.request(), func(_ context.Context, view *chat.Request) (*chat.Response, error) {
+		sent = view
+		return &chat.Response{}, check(view)
+	})
+	return sent, err
+}
+
+func TestACompactionRemovesBoundReasoningAndKeepsSignedCalls(t *testing.T) {
+	a := newAgent(t, contextmgr.Config{Window: 4000})
+	view := a.thinkUntilCompacted()
+	assert.Zero(t, count(view, chat.KindReasoning))
+	for _, p := range parts(view.Messages...) {
+		assert.Equal(t, p.Kind == chat.KindCall, p.Signature != "")
+	}
+
+	a.think()
+	next := a.view()
+	assert.True(t, extends(next, view))
+	assert.Equal(t, 1, count(next, chat.KindReasoning), "reasoning made after the compaction is valid")
+}
+
+func TestAProfileCanKeepReasoningAndTheStartOfTheTurn(t *testing.T) {
+	a := newAgent(t, contextmgr.Config{Window: 4000, Model: "claude-sonnet-4-5-20250929"})
+	view := a.thinkUntilCompacted()
+	assert.Equal(t, count(view, chat.KindCall), count(view, chat.KindReasoning))
+	assert.True(t, holds(view, a.history[2]))
+}
+
+func TestLongReasoningIsNeverEdited(t *testing.T) {
+	a := newAgent(t, contextmgr.Config{Window: 4000})
+	a.think()
+	a.history[2].Parts[0].Text = source(0, 250)
+	assert.True(t, holds(a.view(), a.history[2]))
+
+	a.history[2].Parts[0].Text = source(0, 2000)
+	assert.Zero(t, count(a.view(), chat.KindReasoning))
+}
+
+func TestARefusedSignatureIsRetriedTheOtherWay(t *testing.T) {
+	t.Run("reasoning whose prefix changed is removed", func(t *testing.T) {
+		a := newAgent(t, contextmgr.Config{Window: 4000})
+		a.think()
+		sent, err := a.send(func(view *chat.Request) error {
+			if count(view, chat.KindReasoning) > 0 {
+				return errors.New("Invalid `signature` in `thinking` block")
+			}
+			return nil
+		})
+		require.NoError(t, err)
+		assert.Len(t, sent.Messages, len(a.history))
+		assert.True(t, extends(a.work(1), sent))
+	})
+	t.Run("a call's signature gives way to a stand-in", func(t *testing.T) {
+		a := newAgent(t, contextmgr.Config{Window: 4000})
+		a.think()
+		sent, err := a.send(func(view *chat.Request) error {
+			if holds(view, a.history[2]) {
+				return errors.New("Corrupted thought signature")
+			}
+			return nil
+		})
+		require.NoError(t, err)
+		assert.Equal(t, "skip_thought_signature_validator", sent.Messages[2].Parts[0].Signature)
+		a.think()
+		assert.True(t, holds(a.view(), a.history[4]), "later signatures stay")
+	})
+	t.Run("reasoning that the model demands comes back, and stays", func(t *testing.T) {
+		a := newAgent(t, contextmgr.Config{Window: 4000})
+		for range 40 {
+			a.think()
+			_, err := a.send(func(view *chat.Request) error {
+				if count(view, chat.KindReasoning) < count(view, chat.KindCall) {
+					return errors.New("Expected `thinking` or `redacted_thinking`, but found `tool_use`")
+				}
+				return nil
+			})
+			require.NoError(t, err)
+		}
+		assert.Equal(t, []string{"signature"}, a.details(chat.EventRetry))
+	})
+}
+
+func TestAnOverflowIsRetriedAndRemembered(t *testing.T) {
+	for name, refuse := range map[string]func(int) error{
+		"with figures":    func(n int) error { return fmt.Errorf("prompt is too long: %d tokens > 3000 maximum", n) },
+		"without figures": func(int) error { return errors.New("context_length_exceeded") },
+	} {
+		t.Run(name, func(t *testing.T) {
+			a := newAgent(t, contextmgr.Config{Window: 100_000})
+			for range 60 {
+				a.read(20)
+				_, err := a.send(func(view *chat.Request) error {
+					if size(view) > 3000 {
+						return refuse(size(view))
+					}
+					return nil
+				})
+				require.NoError(t, err)
+			}
+			assert.Equal(t, []string{"overflow"}, a.details(chat.EventRetry))
+		})
+	}
+}
+
+func TestAnOverflowThatCannotBeHelpedReturnsTheProvidersError(t *testing.T) {
+	a := newAgent(t, contextmgr.Config{Window: 4000})
+	refused := errors.New("prompt is too long")
+	_, err := a.send(func(*chat.Request) error { return refused })
+	assert.Equal(t, refused, err)
+	assert.Equal(t, a.history, a.view().Messages)
+}
