@@ -15,7 +15,7 @@ import (
 	"github.com/winnow/winnow/tokens"
 )
 
-// NoReserve, as [Config.Reserve], gives the whole window to the request.
+// NoReserve is the [Config.Reserve] that gives the whole window to the request.
 const NoReserve = -1
 
 // Config sets up a [Manager]. Give Window or Model; every other field has a

@@ -25,16 +25,16 @@ func TestRecallPagesAddUpToTheOriginal(t *testing.T) {
 			a.use("cat", original)
 			handle := handles.FindString(last(a.view()).Text())
 
-			var read string
+			var read strings.Builder
 			for page, pages := 1, 1; page <= pages; page++ {
 				answer := a.recall(handle, page)
 				assert.LessOrEqual(t, tokens.O200k().Count(answer), 1000)
 				heading, body, _ := strings.Cut(answer, "\n")
 				_, err := fmt.Sscanf(heading, handle+fmt.Sprintf(", page %d", page)+" of %d:", &pages)
 				require.NoError(t, err, heading)
-				read += body
+				read.WriteString(body)
 			}
-			assert.Equal(t, original, read)
+			assert.Equal(t, original, read.String())
 		})
 	}
 }

@@ -154,19 +154,19 @@ func TestModelSummarizer(t *testing.T) {
 	require.Greater(t, len(prompts), 3, "a long history goes in pieces")
 	assert.Contains(t, digestOf(view), fmt.Sprint("notes ", len(prompts), "."))
 	assert.Equal(t, 1, a.TotalStats().Calls, "its calls do not re-enter the hooks")
-	var all string
+	var all strings.Builder
 	for i, prompt := range prompts {
 		seen := text(prompt.Messages...)
-		all += seen
+		all.WriteString(seen)
 		assert.Less(t, size(prompt), window)
 		assert.NoError(t, chat.Validate(prompt.Messages))
 		assert.Contains(t, seen, "8. Current step and next action")
 		assert.Contains(t, seen, "attention to: prices")
 		assert.Equal(t, i > 0, strings.Contains(seen, fmt.Sprint("notes ", i, ".")))
 	}
-	assert.Contains(t, all, task)
-	assert.Contains(t, all, "pkg/file40.go")
-	assert.NotContains(t, all, "Let me see.", "no reasoning")
+	assert.Contains(t, all.String(), task)
+	assert.Contains(t, all.String(), "pkg/file40.go")
+	assert.NotContains(t, all.String(), "Let me see.", "no reasoning")
 }
 
 func TestModelSummarizerErrors(t *testing.T) {
