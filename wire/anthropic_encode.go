@@ -24,7 +24,7 @@ func (a anthropic) encodeRequest(e *encoder, o *rawjson.Object, req *chat.Reques
 		if raw := e.source.turnOf(system); raw != "" {
 			o.Set("system", raw)
 		} else {
-			e.content(o, "system", e.partsOf(system), e.rest(system[0].Native), a.encodeBlock)
+			e.content(o, "system", e.mediaFor(system[0], e.partsOf(system)), e.rest(system[0].Native), a.encodeBlock)
 		}
 	}
 	o.Set("messages", rawjson.Array(each(turns, func(turn []chat.Message) string { return e.turn(turn, a.encodeTurn) })))

@@ -157,7 +157,7 @@ var roles = map[string]chat.Role{
 func (d *decoder) role(v gjson.Result, o *rawjson.Object) (chat.Role, string) {
 	at := o.Get("role")
 	written := d.string(o, "role")
-	name := strings.ToLower(strings.TrimSpace(written))
+	name := roleName(written)
 	role, ok := roles[name]
 	switch {
 	case name == "":
@@ -168,13 +168,21 @@ func (d *decoder) role(v gjson.Result, o *rawjson.Object) (chat.Role, string) {
 	return role, name
 }
 
-// verbatim returns the JSON of the message v, or "" if its role is not spelled
-// as the provider demands.
-func verbatim(v gjson.Result, spellings ...string) string {
-	if slices.Contains(spellings, v.Get("role").Str) {
-		return v.Raw
+func roleName(written string) string { return strings.ToLower(strings.TrimSpace(written)) }
+
+// verbatim returns the JSON of the message v with its role in lower case, or ""
+// if that is not one of the provider's own names.
+func verbatim(v gjson.Result, names ...string) string {
+	written := v.Get("role").Str
+	switch name := roleName(written); {
+	case !slices.Contains(names, name):
+		return ""
+	case name != written:
+		o := rawjson.Fields(v)
+		o.SetString("role", name)
+		return o.String()
 	}
-	return ""
+	return v.Raw
 }
 
 // native returns the fields that are left, or nothing if there are none.

@@ -3,8 +3,10 @@ package wire
 import (
 	"encoding/json"
 	"fmt"
+	"regexp"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/tidwall/gjson"
 
@@ -125,11 +127,19 @@ func (e *encoder) declaration(t chat.Tool, key string) rawjson.Object {
 	var o rawjson.Object
 	o.SetString("name", t.Name)
 	o.SetString("description", t.Description)
-	if len(t.Parameters) > 0 {
-		o.Set(key, e.valid(string(t.Parameters), "the schema of tool "+t.Name))
+	if len(t.Parameters) == 0 {
+		return o
 	}
+	schema := e.valid(string(t.Parameters), "the schema of tool "+t.Name)
+	if t.Native.Format == string(Gemini) && e.format != Gemini {
+		schema = geminiType.ReplaceAllStringFunc(schema, strings.ToLower)
+	}
+	o.Set(key, schema)
 	return o
 }
+
+// geminiType matches a type as Gemini's schemas spell it, and JSON Schema does not.
+var geminiType = regexp.MustCompile(`"type":"(OBJECT|ARRAY|STRING|NUMBER|INTEGER|BOOLEAN|NULL)"`)
 
 // setList sets the key to the items, if there are any.
 func setList(o *rawjson.Object, key string, items []string) {

@@ -111,7 +111,9 @@ func (g gemini) decodePart(d *decoder, v gjson.Result) chat.Part {
 	}
 	switch has := func(key string) bool { return o.Get(spelling(o, key)).IsObject() }; {
 	case has("functionCall"):
-		p.Kind = chat.KindCall
+		if p.Kind = chat.KindCall; p.Signature != "" {
+			o.Default(spelling(o, "thoughtSignature"), placeholder)
+		}
 		inside("functionCall", func(c *rawjson.Object) {
 			p.Call = &chat.ToolCall{ID: d.string(c, "id"), Name: d.string(c, "name"), Arguments: d.value(c, "args")}
 			if p.Call.Arguments == "" {

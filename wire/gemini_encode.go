@@ -84,10 +84,13 @@ func (t geminiTurns) encodeTurn(e *encoder, turn []chat.Message) string {
 	return strings.Join(slices.DeleteFunc(out, func(raw string) bool { return raw == "" }), ",")
 }
 
-// sign gives the first call of a turn the stand-in for a signature, if it came from elsewhere.
+// sign gives the first call of a turn the stand-in for a signature, if the call
+// came from elsewhere, or a hook has removed its own.
 func (geminiTurns) sign(e *encoder, parts []chat.Part) []chat.Part {
 	if i := slices.IndexFunc(parts, isCall); i >= 0 {
-		if p := parts[i]; e.foreign(p.Native) || p.Signature == "" && !e.own(p.Native) {
+		p, rest := parts[i], e.rest(parts[i].Native)
+		wasSigned := rest.Get(spelling(rest, "thoughtSignature")).Raw == placeholder
+		if e.foreign(p.Native) || p.Signature == "" && (wasSigned || !e.own(p.Native)) {
 			parts[i] = chat.Part{Kind: chat.KindCall, Call: p.Call, Signature: noSignature}
 		}
 	}

@@ -174,6 +174,9 @@ func (openAI) encodeCalls(e *encoder, message *rawjson.Object, calls []chat.Part
 			f.Set("arguments", encodeArguments(p.Call, rest.Get("function").Get("arguments")))
 			nest(&o, "function", f, rest)
 		}
+		if was := rest.Get("extra_content").Get(geminiSignature).Str; was != "" && was != p.Signature {
+			o.Set("extra_content", `{"google":{"thought_signature":`+rawjson.Quote(cmp.Or(p.Signature, noSignature))+`}}`)
+		}
 		return e.finish(o, p)
 	}))
 }

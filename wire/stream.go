@@ -3,8 +3,10 @@ package wire
 import (
 	"bytes"
 	"cmp"
+	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -41,27 +43,14 @@ func reply(api dialect, body []byte) (gjson.Result, error) {
 // events, or a JSON array.
 func eventsOf(body []byte) ([]gjson.Result, error) {
 	var events []gjson.Result
-	if bytes.HasPrefix(body, []byte("[")) {
-		root, err := rawjson.Parse(body)
-		if err != nil {
-			return nil, ErrIncomplete
-		}
+	switch field, _, _ := bytes.Cut(body, []byte(":")); {
+	case bytes.HasPrefix(body, []byte("[")):
+		root, _ := rawjson.Parse(body) // an array that is cut off has no events
 		events = rawjson.Items(root)
-	}
-	var data []byte
-	for line := range bytes.Lines(body) {
-		line = bytes.TrimSpace(line)
-		if more, ok := bytes.CutPrefix(line, []byte("data:")); ok {
-			data = append(data, bytes.TrimSpace(more)...)
-		} else if len(line) == 0 {
-			data = data[:0]
-		}
-		// Data may span lines, and the blank line after the last may not have been read.
-		if string(data) == done {
-			events, data = append(events, gjson.Result{Raw: done}), data[:0]
-		} else if event, err := rawjson.Parse(data); len(data) > 0 && err == nil {
-			events, data = append(events, event), data[:0]
-		}
+	case slices.Contains([]string{"", "data", "event", "id", "retry"}, string(field)):
+		events = serverSentEvents(body)
+	default:
+		return nil, errors.New("the body is neither JSON nor a stream of events")
 	}
 	for _, event := range events {
 		if err := failure(event); err != nil {
@@ -69,6 +58,33 @@ func eventsOf(body []byte) ([]gjson.Result, error) {
 		}
 	}
 	return events, nil
+}
+
+// serverSentEvents leaves out the events whose data is not JSON, such as one that is cut off.
+func serverSentEvents(body []byte) []gjson.Result {
+	var events []gjson.Result
+	var data []byte
+	dispatch := func() {
+		if string(data) == done {
+			events = append(events, gjson.Result{Raw: done})
+		} else if event, err := rawjson.Parse(data); err == nil {
+			events = append(events, event)
+		}
+		data = data[:0]
+	}
+	for line := range bytes.Lines(body) {
+		line = bytes.TrimSpace(line)
+		more, isData := bytes.CutPrefix(line, []byte("data:"))
+		// Data may span lines, but some servers leave out the blank line between events.
+		if len(line) == 0 || isData && bytes.HasSuffix(data, []byte("}")) && json.Valid(data) {
+			dispatch()
+		}
+		if isData {
+			data = append(data, bytes.TrimSpace(more)...)
+		}
+	}
+	dispatch()
+	return events
 }
 
 // failure returns the error that a provider reports in v, if it does.
