@@ -2,6 +2,7 @@ package textfile
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -22,7 +23,7 @@ type Value struct {
 func (f *File) Values() ([]Value, error) {
 	var values []Value
 	for at, line := 0, 1; ; {
-		start := len(f.Text) - len(bytes.TrimLeft(f.Text[at:], between))
+		start := len(f.Text) - len(skipBetween(f.Text[at:]))
 		if start == len(f.Text) {
 			return values, nil
 		}
@@ -48,6 +49,18 @@ func (f *File) Values() ([]Value, error) {
 // marks there, a crash zeros, and DOS its end-of-file mark.
 const between = " \t\r\n\uFEFF\x00\x1a"
 
+// skipBetween returns text from its next value on. It also skips comment lines,
+// and the fences around text that was copied out of Markdown.
+func skipBetween(text []byte) []byte {
+	for {
+		text = bytes.TrimLeft(text, between)
+		if !bytes.HasPrefix(text, []byte("```")) && !bytes.HasPrefix(text, []byte("//")) && !bytes.HasPrefix(text, []byte("# ")) {
+			return text
+		}
+		_, text, _ = bytes.Cut(text, []byte("\n"))
+	}
+}
+
 func firstValue(text []byte) (json.RawMessage, error) {
 	if line, _, _ := bytes.Cut(text, []byte("\n")); json.Valid(line) {
 		return bytes.TrimRight(line, between), nil
@@ -69,5 +82,18 @@ func (f *File) syntaxError(start, offset int, err error, lines bool) error {
 	if line, _, more := bytes.Cut(f.Text[start:], []byte("\n")); lines && more && len(line) > 1 && offset >= start+len(line) {
 		offset, err = start+len(line), errors.New("the line ends in the middle of a value")
 	}
-	return f.ErrorAt(offset, fmt.Errorf("invalid JSON: %w", err))
+	return f.ErrorAt(offset, fmt.Errorf("invalid JSON: %w", cmp.Or(usualSlip(f.Text[:offset], f.Text[offset:]), err)))
+}
+
+// usualSlip names the fault between before and after, if it is one that people often make.
+func usualSlip(before, after []byte) error {
+	switch starts := func(s string) bool { return bytes.HasPrefix(after, []byte(s)) }; {
+	case (starts("}") || starts("]")) && bytes.HasSuffix(bytes.TrimSpace(before), []byte(",")):
+		return errors.New("a comma before the closing bracket: remove it")
+	case starts("NaN"), starts("Infinity"):
+		return errors.New("NaN and Infinity are not JSON numbers: write null")
+	case starts("'"), starts("None"), starts("True"), starts("False"):
+		return errors.New("this is how Python prints a value: save it with json.dump")
+	}
+	return nil
 }

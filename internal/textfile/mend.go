@@ -11,13 +11,17 @@ import (
 // archives are the first bytes of files that people mistake for their content.
 var archives = map[string]string{"\x1f\x8b": "gzip", "PK\x03\x04": "zip", "\x28\xb5\x2f\xfd": "zstd"}
 
-// mend makes f.Text valid UTF-8, or says that it is not text at all.
-func (f *File) mend() error {
+func notAnArchive(name string, data []byte) error {
 	for start, kind := range archives {
-		if bytes.HasPrefix(f.Text, []byte(start)) {
-			return &Error{Name: f.Name, Err: errors.New("this is a " + kind + " archive: unpack it first")}
+		if bytes.HasPrefix(data, []byte(start)) {
+			return &Error{Name: name, Err: errors.New("this is a " + kind + " archive: unpack it first")}
 		}
 	}
+	return nil
+}
+
+// mend makes f.Text valid UTF-8, or says that it is not text at all.
+func (f *File) mend() error {
 	if utf8.Valid(f.Text) {
 		return nil
 	}

@@ -45,6 +45,9 @@ var byteOrderMark = []byte("\uFEFF")
 
 // Decode returns the text in data, the content of the named file. Its error is an [*Error].
 func Decode(name string, data []byte) (*File, error) {
+	if err := notAnArchive(name, data); err != nil {
+		return nil, err
+	}
 	f := &File{Name: name}
 	if enc := wideEncoding(data); enc != nil {
 		var err error
@@ -61,7 +64,10 @@ func Decode(name string, data []byte) (*File, error) {
 			f.Text = bytes.ReplaceAll(f.Text, []byte("\r"), []byte("\n"))
 		}
 	}
-	return f, f.mend()
+	if err := f.mend(); err != nil {
+		return nil, err
+	}
+	return f, nil
 }
 
 // ErrorAt returns err as a fault at an offset into f.Text.
@@ -84,7 +90,8 @@ func wideEncoding(data []byte) encoding.Encoding {
 			zeros[i%2]++
 		}
 	}
-	mostly := func(side int) bool { return zeros[side] > len(head)/32 && zeros[side] > 4*zeros[1-side] }
+	// A stray zero in a log is too few, and a binary file has them on both sides.
+	mostly := func(side int) bool { return zeros[side] > max(len(head)/32, 1) && zeros[side] > 4*zeros[1-side] }
 	switch starts := func(mark string) bool { return bytes.HasPrefix(data, []byte(mark)) }; {
 	case starts("\xff\xfe\x00\x00"):
 		return utf32.UTF32(utf32.LittleEndian, utf32.IgnoreBOM)

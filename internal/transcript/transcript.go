@@ -4,8 +4,6 @@
 package transcript
 
 import (
-	"bytes"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
@@ -45,9 +43,7 @@ func (c Conversation) Encode(view *chat.Request) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	var line bytes.Buffer
-	err = json.Compact(&line, body)
-	return line.Bytes(), err
+	return []byte(rawjson.Plain(string(body))), nil
 }
 
 // Read returns the conversations in data, the content of the named file. Its

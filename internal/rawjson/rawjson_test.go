@@ -1,0 +1,45 @@
+package rawjson_test
+
+import (
+	"encoding/json"
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"github.com/tidwall/gjson"
+	"pgregory.net/rapid"
+
+	"github.com/winnow/winnow/internal/rawjson"
+)
+
+func TestAnObjectKeepsItsOrderAndSpelling(t *testing.T) {
+	o := rawjson.Fields(gjson.Parse(`{"z": 1.50, "a.b": [ 1 ], "gone": 0}`))
+	o.Take("gone")
+	o.Default("z", "2")
+	o.Fill(rawjson.Of("a.b", "3", "new", "4"))
+	assert.Equal(t, `{"z":1.50,"a.b":[ 1 ],"new":4}`, o.String())
+}
+
+func TestTheLastOfARepeatedKeyCounts(t *testing.T) {
+	for _, size := range []int{1, 100} {
+		var b strings.Builder
+		for i := range size {
+			fmt.Fprintf(&b, `"k%d":0,`, i)
+		}
+		o := rawjson.Fields(gjson.Parse("{" + b.String() + `"k0":1}`))
+		assert.Len(t, o, size)
+		assert.Equal(t, "1", o.Get("k0").Raw)
+	}
+}
+
+func TestPlainAndQuoteAgreeOnEveryString(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		s := strings.ReplaceAll(rapid.String().Draw(t, "s"), "\uFFFD", "")
+		escaped, err := json.MarshalIndent([]string{s}, "", " ")
+		require.NoError(t, err)
+		require.Equal(t, "["+rawjson.Quote(s)+"]", rawjson.Plain(string(escaped)))
+		require.Equal(t, s, gjson.Parse(rawjson.Quote(s)).Str)
+	})
+}
