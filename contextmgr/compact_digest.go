@@ -11,8 +11,13 @@ import (
 	"github.com/winnow/winnow/tokens"
 )
 
-// stateShare is the most of a digest that the task snapshot takes.
-const stateShare = 0.1
+const (
+	// stateShare is the most of a digest that the task snapshot takes.
+	stateShare = 0.1
+	// maxDigestTokens holds in large windows. More would add little that is used
+	// again, and every later call would pay for it.
+	maxDigestTokens = 24_000
+)
 
 // writeDigest tells, in what room is left, of all that the view does not show.
 func (k *compaction) writeDigest(cp *checkpoint) error {
@@ -21,7 +26,7 @@ func (k *compaction) writeDigest(cp *checkpoint) error {
 	}
 	frame := tokens.Message(k.m.cfg.Counter, notice(""))
 	// A large newest round does not take the digest's share: the view is larger instead.
-	room := min(max(k.fill-k.used, k.share(1-k.m.cfg.Recent)), k.goal-k.fixed-k.used) - frame
+	room := min(max(k.fill-k.used, k.share(1-k.m.cfg.Recent)), k.goal-k.fixed-k.used, maxDigestTokens) - frame
 	if err := k.updateSummary(room); err != nil {
 		return err
 	}

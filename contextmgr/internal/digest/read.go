@@ -51,10 +51,9 @@ func (d *draft) read() {
 // findSources lists the texts to read, and returns how many bytes they hold.
 func (d *draft) findSources() (size int) {
 	d.entries, d.files = make([]entry, len(d.Steps)), map[string]*file{}
-	reach := max(lookBack, 4*d.MaxTokens) // enough to fill the digest
 	for i := range slices.Backward(d.Steps) {
 		step := &d.Steps[i]
-		if size >= farLookBack+reach && step.KeyLine == "" {
+		if size >= farLookBack && step.KeyLine == "" {
 			continue
 		}
 		file := d.fileOf(i)
@@ -63,7 +62,7 @@ func (d *draft) findSources() (size int) {
 			lasting := authored(step, t) || file != nil && file.age < min(step.Age, recentAge)
 			switch s := (source{Text: t, step: i, file: file}); {
 			case t.Shown == t.Full:
-			case size < reach || lasting && size < max(farLookBack, reach):
+			case size < lookBack || lasting && size < farLookBack:
 				size += len(t.Full)
 				d.sources = append(d.sources, s)
 			case step.KeyLine != "" && !t.Arguments:
