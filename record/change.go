@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 	"unicode/utf8"
+	"weak"
 
 	"github.com/winnow/winnow/chat"
 	"github.com/winnow/winnow/store"
@@ -27,6 +28,8 @@ type change struct {
 	Last   ID       `json:"last,omitempty"`
 	Prompt int      `json:"prompt,omitempty"`
 	Heads  []string `json:"heads,omitempty"`
+
+	request weak.Pointer[chat.Request] // the one about to be sent, if that is what is saved
 }
 
 // An edit adds a message or, if its ID is taken, gives that message a new form.

@@ -26,8 +26,8 @@ func fillIn(v reflect.Value, text string, depth int) {
 		v.Set(reflect.New(v.Type().Elem()))
 		fillIn(v.Elem(), text, depth)
 	case reflect.Struct:
-		for i := range v.NumField() {
-			fillIn(v.Field(i), text, depth)
+		for _, field := range v.Fields() {
+			fillIn(field, text, depth)
 		}
 	case reflect.Slice:
 		if v.Type().Elem().Kind() == reflect.Uint8 {

@@ -94,7 +94,7 @@ func (r *Recorder) Branch(ctx context.Context, id ID) (*Conversation, error) {
 			return nil, err
 		}
 		c = tr.conversation(position{last: id, prompt: n.prompt})
-		return tr.plan(agent, turn{source: fromCaller, history: c.History()}), nil
+		return tr.plan(agent, turn{history: c.History()}), nil
 	})
 	if err != nil {
 		return nil, err

@@ -18,7 +18,7 @@ const openingLetters = 80
 func (tr *tree) takesOver(name, agent string, system []chat.Message, t turn) bool {
 	h := tr.heads[name]
 	last := tr.nodes[h.last]
-	if h.last == 0 || t.source == fromCaller && (name == agent || h.agent == agent) {
+	if h.last == 0 || t.request == nil && (name == agent || h.agent == agent) {
 		return true
 	}
 	if h.agent != agent {
@@ -27,7 +27,7 @@ func (tr *tree) takesOver(name, agent string, system []chat.Message, t turn) boo
 	// A nested agent runs while its parent waits for a tool.
 	calls := last.seen.Calls()
 	offered := func(call chat.ToolCall) bool {
-		return slices.ContainsFunc(t.tools, func(tool chat.Tool) bool { return tool.Name == call.Name })
+		return t.request != nil && slices.ContainsFunc(t.request.Tools, func(tool chat.Tool) bool { return tool.Name == call.Name })
 	}
 	switch {
 	case t.carries(last):
@@ -36,15 +36,15 @@ func (tr *tree) takesOver(name, agent string, system []chat.Message, t turn) boo
 		return len(calls) == 0 || slices.ContainsFunc(calls, offered)
 	default:
 		// Between turns, a title writer or a guardrail has the shorter history.
-		return len(calls) == 0 && len(t.history) >= last.depth
+		return len(calls) == 0 && t.len() >= last.depth
 	}
 }
 
-// carries reports whether n is the newest assistant message that the history
-// came with, as it is when the caller has only trimmed or edited the start.
+// carries reports whether n is the newest assistant message in the history, as
+// it is when the caller has only trimmed or edited the start.
 func (t turn) carries(n *node) bool {
-	for i, m := range slices.Backward(t.history) {
-		if m.Role == chat.RoleAssistant && !t.isReply(i) {
+	for _, m := range slices.Backward(t.history) {
+		if m.Role == chat.RoleAssistant {
 			return m.Fingerprint() == n.fingerprint() || n.reply && len(m.Calls()) > 0 && sameCalls(m, n.seen)
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"weak"
 
 	"github.com/winnow/winnow/chat"
 )
@@ -15,18 +16,26 @@ const maxRevisions = 4
 
 // A turn is a history to be saved.
 type turn struct {
-	source  source
 	history []chat.Message
-	tools   []chat.Tool
+	reply   *chat.Message // follows the history, after a model call
+	request *chat.Request // nil for an explicit save
 }
 
-type source int
+func (t turn) len() int {
+	if t.reply != nil {
+		return len(t.history) + 1
+	}
+	return len(t.history)
+}
 
-const (
-	fromCaller  source = iota // an explicit save
-	fromRequest               // the hook, before a call
-	fromReply                 // the hook, after it: the history ends with the reply
-)
+func (t turn) at(i int) *chat.Message {
+	if t.isReply(i) {
+		return t.reply
+	}
+	return &t.history[i]
+}
+
+func (t turn) isReply(i int) bool { return i == len(t.history) }
 
 // plan returns the change that brings the tree up to date with t.
 func (tr *tree) plan(agent string, t turn) *change {
@@ -39,12 +48,16 @@ func (tr *tree) plan(agent string, t turn) *change {
 
 	c := &change{Time: time.Now().UTC(), Agent: agent, Count: len(tr.nodes) - 1}
 	known := tr.walk(c, t)
+	tr.asked = asked{}
+	if t.request != nil && t.reply == nil {
+		c.request = weak.Make(t.request)
+	}
 	root := tr.nodes[c.Last].root
 	tr.choosePrompt(c, system)
 	tr.extend(c, t, known)
 
 	// A request that only repeats what is saved may yet fail, so the reply that followed it stays the head.
-	if t.source == fromRequest && known == len(t.history) {
+	if t.request != nil && t.reply == nil && known == t.len() {
 		c.System, c.Prompt = nil, tr.nodes[c.Last].prompt
 		return c
 	}
@@ -63,8 +76,12 @@ func (tr *tree) plan(agent string, t turn) *change {
 // walk follows the history down the tree, revising the messages that changed
 // their form. It returns how many it found, and leaves the last in c.Last.
 func (tr *tree) walk(c *change, t turn) int {
-	for i := range t.history {
-		m, parent := &t.history[i], tr.nodes[c.Last]
+	// The request that is answered was walked before the call, and need not be again.
+	if t.reply != nil && tr.asked.request.Value() == t.request && tr.nodes[tr.asked.last].depth == len(t.history) {
+		c.Last = tr.asked.last
+	}
+	for i := tr.nodes[c.Last].depth; i < t.len(); i++ {
+		m, parent := t.at(i), tr.nodes[c.Last]
 		n := tr.child(parent, func(n *node) bool { return n.seen.Equal(*m) })
 		if n == nil {
 			if n = tr.rewritten(parent, *m, t.isReply(i)); n == nil {
@@ -74,10 +91,8 @@ func (tr *tree) walk(c *change, t turn) int {
 		}
 		c.Last = n.ID
 	}
-	return len(t.history)
+	return t.len()
 }
-
-func (t turn) isReply(i int) bool { return t.source == fromReply && i == len(t.history)-1 }
 
 // child returns the newest of parent's children that matches, or nil.
 func (tr *tree) child(parent *node, matches func(*node) bool) *node {
@@ -135,16 +150,16 @@ func (tr *tree) choosePrompt(c *change, system []chat.Message) {
 // extend adds the messages from index known on. Those that an edit of the
 // history carried over from the head's branch refer to the copy that is stored.
 func (tr *tree) extend(c *change, t turn, known int) {
-	if known == len(t.history) {
+	if known == t.len() {
 		return
 	}
 	left := map[chat.Fingerprint]*node{}
 	for n := tr.nodes[tr.head(c.Agent).last]; n.depth > known; n = tr.nodes[n.Parent] {
 		left[n.fingerprint()] = n
 	}
-	for i := known; i < len(t.history); i++ {
+	for i := known; i < t.len(); i++ {
 		c.Count++
-		e, m := edit{ID: ID(c.Count), Parent: c.Last, Reply: t.isReply(i)}, t.history[i]
+		e, m := edit{ID: ID(c.Count), Parent: c.Last, Reply: t.isReply(i)}, *t.at(i)
 		if len(left) > 0 {
 			if n := left[m.Fingerprint()]; n != nil && n.Message.Message.Equal(m) {
 				e.Like = n.ID

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"testing/synctest"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -15,6 +17,7 @@ import (
 	"github.com/winnow/winnow/middleware"
 	"github.com/winnow/winnow/record"
 	"github.com/winnow/winnow/store"
+	"github.com/winnow/winnow/store/driver"
 )
 
 type history = []chat.Message
@@ -365,6 +368,31 @@ func TestFailuresAreReportedAndStopNoCall(t *testing.T) {
 	assert.ErrorIs(t, err, store.ErrFull)
 	_, err = rec.Save(t.Context(), h)
 	assert.ErrorIs(t, err, record.ErrNoSession)
+}
+
+// hung is a driver that opens, and then never answers.
+type hung struct{ driver.Driver }
+
+func (hung) Get(context.Context, string, []string) ([]driver.Record, error) { return nil, nil }
+func (hung) Swap(context.Context, string, int64, driver.Record) error       { return nil }
+
+func (hung) Read(ctx context.Context, _ string, _ int64, _ int) ([]driver.Entry, driver.Cursor, error) {
+	<-ctx.Done()
+	return nil, driver.Cursor{}, ctx.Err()
+}
+
+func TestAStoreThatHangsDelaysACallOnlyByTheTimeout(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		st, err := store.Open(t.Context(), hung{}, store.Config{})
+		require.NoError(t, err)
+		rec, err := record.New(record.Config{Store: st, Timeout: time.Second, OnEvent: func(_ context.Context, e chat.Event) {
+			assert.ErrorIs(t, e.Err, context.DeadlineExceeded)
+		}})
+		require.NoError(t, err)
+		start := time.Now()
+		session{Recorder: rec, t: t, ctx: newSession(t).ctx}.call(history{user("Hi")}, assistant("Hello"))
+		assert.Equal(t, 2*time.Second, time.Since(start))
+	})
 }
 
 func TestAReplyIsSavedThoughTheCallerHasGone(t *testing.T) {

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"slices"
 	"sync"
 	"time"
 
@@ -81,7 +80,7 @@ func (r *Recorder) BeforeModel(ctx context.Context, req *chat.Request) (*chat.Re
 		return nil, errors.New("record: the request is nil")
 	}
 	original := req.Original()
-	r.observe(ctx, turn{source: fromRequest, history: original.Messages, tools: original.Tools})
+	r.observe(ctx, turn{request: original, history: original.Messages})
 	return req, nil
 }
 
@@ -93,8 +92,7 @@ func (r *Recorder) AfterResponse(ctx context.Context, req *chat.Request, resp *c
 	}
 	original, reply := req.Original(), resp.Message
 	reply.Role = cmp.Or(reply.Role, chat.RoleAssistant)
-	history := append(slices.Clip(original.Messages), reply)
-	r.observe(context.WithoutCancel(ctx), turn{source: fromReply, history: history, tools: original.Tools})
+	r.observe(context.WithoutCancel(ctx), turn{request: original, history: original.Messages, reply: &reply})
 	return nil
 }
 
@@ -130,7 +128,7 @@ func (r *Recorder) Append(ctx context.Context, messages ...chat.Message) (ID, er
 func (r *Recorder) save(ctx context.Context, history func(tr *tree, agent string) []chat.Message) (ID, error) {
 	var last ID
 	err := r.update(ctx, func(tr *tree, agent string) (*change, error) {
-		c := tr.plan(agent, turn{source: fromCaller, history: history(tr, agent)})
+		c := tr.plan(agent, turn{history: history(tr, agent)})
 		last = c.Last
 		return c, nil
 	})

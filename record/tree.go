@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"weak"
 
 	"github.com/winnow/winnow/chat"
 	"github.com/winnow/winnow/store"
@@ -18,7 +19,14 @@ type tree struct {
 	nodes   []*node          // by ID; nodes[0] stands before every first message
 	prompts [][]chat.Message // by number; prompts[0] is the empty one
 	heads   map[string]*head
+	asked   asked
 	size    int64
+}
+
+// asked is the request that was saved last and has no reply yet, and its last message.
+type asked struct {
+	request weak.Pointer[chat.Request]
+	last    ID
 }
 
 type node struct {
@@ -115,20 +123,22 @@ func (tr *tree) follow(ctx context.Context, space store.Space) error {
 
 // commit stores c and applies it, unless the log has moved on.
 func (tr *tree) commit(ctx context.Context, space store.Space, c *change) error {
-	if c.empty() {
-		_, err := space.AppendAt(ctx, tr.end)
-		return err
+	var values [][]byte // with none, AppendAt only checks that the plan still holds
+	if !c.empty() {
+		value, err := encode(c)
+		if err != nil {
+			return err
+		}
+		values = append(values, value)
 	}
-	value, err := encode(c)
+	end, err := space.AppendAt(ctx, tr.end, values...)
 	if err != nil {
 		return err
 	}
-	end, err := space.AppendAt(ctx, tr.end, value)
-	if err != nil {
-		return err
+	for _, value := range values {
+		tr.apply(c, len(value))
 	}
-	tr.end = end
-	tr.apply(c, len(value))
+	tr.end, tr.asked = end, asked{c.request, c.Last}
 	return nil
 }
 
