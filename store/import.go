@@ -127,7 +127,7 @@ func (a *archiveReader) take(text []byte) (driver.Row, error) {
 
 func (a *archiveReader) open(l line) error {
 	if l.Type != backupType && l.Type != exportType || l.Format < 1 {
-		return fmt.Errorf(`it is not the start of an export or a backup, such as {"type":%q,"format":%d}`, exportType, formatVersion)
+		return fmt.Errorf(`it is not the start of an export or a backup, which is JSON Lines that open with {"type":%q,"format":%d}`, exportType, formatVersion)
 	}
 	a.archiveType, a.tally, a.log = l.Type, newTally(l.Type), driver.Row{}
 	return checkVersion(l.Format)

@@ -66,7 +66,7 @@ type Driver interface {
 
 // The errors that callers tell apart. A driver may wrap them.
 var (
-	ErrConflict = errors.New("another writer got there first")
+	ErrConflict = errors.New("it conflicts with what is stored")
 	ErrFull     = errors.New("the store is full")
 	// ErrNewerFormat is for a driver that finds its files or tables changed by a later release.
 	ErrNewerFormat = errors.New("a newer release of Winnow wrote this, so upgrade to read it")
