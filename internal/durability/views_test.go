@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"math"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -35,9 +36,10 @@ func (s *summarizer) Summarize(context.Context, contextmgr.SummaryRequest) (stri
 }
 
 func manager(t *testing.T, st *store.Store, s *summarizer) *contextmgr.Manager {
-	m, err := contextmgr.New(contextmgr.Config{Window: window, Store: st, Summarizer: s, OnEvent: func(_ context.Context, e chat.Event) {
-		assert.NoError(t, e.Err)
-	}})
+	m, err := contextmgr.New(contextmgr.Config{
+		Window: window, Store: st, Summarizer: s, Levels: contextmgr.Levels{Emergency: math.Inf(1)},
+		OnEvent: func(_ context.Context, e chat.Event) { assert.NoError(t, e.Err) },
+	})
 	require.NoError(t, err)
 	return m
 }
