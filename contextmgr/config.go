@@ -199,20 +199,3 @@ func (c Config) budget(maxOutput int) int {
 	}
 	return c.Window - max(min(c.Window/8, maxDefaultReserve), min(maxOutput, c.Window/2))
 }
-
-// counterProbe tells counters apart, by the count that they give it.
-const counterProbe = "Winnow tells counters apart by 彼らの数え方: 1234567890 {\"a\":[]} naïveté"
-
-// fingerprint identifies the settings that shape a checkpoint. Functions cannot
-// be compared, so they count by name or by presence.
-func (c Config) fingerprint() chat.Fingerprint {
-	var rules []string
-	for _, r := range c.Rules {
-		rules = append(rules, fmt.Sprint(r.Name, r.Weight))
-	}
-	return chat.System(fmt.Sprintln(
-		c.Window, c.Reserve, c.Model, c.Counter.Count(counterProbe), c.Levels.Compact, c.Target, c.Recent, c.Limits, rules,
-		c.Screens.Force, c.Screens.Never, c.Screens.Limits, len(c.Screens.Parsers), c.Screens.NoImages,
-		c.Guard, c.Summarizer != nil,
-	)).Fingerprint()
-}

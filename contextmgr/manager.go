@@ -42,9 +42,9 @@ var _ interface {
 	middleware.ErrorHandler
 } = (*Manager)(nil)
 
-// New returns a manager, or an error that names what is wrong with cfg.
-func New(cfg Config) (*Manager, error) {
-	cfg, err := cfg.withDefaults()
+// New returns a manager, or an error that names what is wrong with config.
+func New(config Config) (*Manager, error) {
+	cfg, err := config.withDefaults()
 	if err != nil {
 		return nil, fmt.Errorf("contextmgr: %w", err)
 	}
@@ -54,7 +54,7 @@ func New(cfg Config) (*Manager, error) {
 	}
 	m := &Manager{
 		cfg:      cfg,
-		identity: cfg.fingerprint(),
+		identity: config.fingerprint(cfg.Counter),
 		events:   events.Sink{Hook: Name, Callback: cfg.OnEvent, Logger: cfg.Logger},
 		seed:     maphash.MakeSeed(),
 		facts:    memo.New[*facts](6 * part),
