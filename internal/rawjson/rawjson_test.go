@@ -43,3 +43,16 @@ func TestPlainAndQuoteAgreeOnEveryString(t *testing.T) {
 		require.Equal(t, s, gjson.Parse(rawjson.Quote(s)).Str)
 	})
 }
+
+func FuzzParseAcceptsWhatTheStandardLibraryDoes(f *testing.F) {
+	for _, seed := range []string{
+		``, `"`, `"\`, `"\"`, `"\\"`, `"a""b"`, `"\x"`, `"\u12"`, `"\u1g34"`, `"\u00e9\/\b\f\n\r\t"`, "\"a\nb\"", "\"\xff\x7f\"",
+		`{"a":["b",1e3,null]} `, `{"a" "b"}`, `[1,]`, `\"a"`, strings.Repeat("[", 10_001) + strings.Repeat("]", 10_001),
+	} {
+		f.Add([]byte(seed))
+	}
+	f.Fuzz(func(t *testing.T, data []byte) {
+		_, err := rawjson.Parse(data)
+		assert.Equal(t, json.Valid(data), err == nil)
+	})
+}
