@@ -74,7 +74,7 @@ func TestAServersRefusalIsExplained(t *testing.T) {
 	defer server.Close()
 
 	err := run(t.Context(), io.Discard, options{window: 8000, url: server.URL + "/v1/", model: "local"})
-	assert.EqualError(t, err, "the server answered 404 Not Found: no model local at /v1/chat/completions")
+	assert.EqualError(t, err, "the provider answered 404: no model local at /v1/chat/completions")
 	assert.ErrorContains(t, run(t.Context(), io.Discard, options{window: 8000, url: server.URL}), "both -url and -model")
 }
 
