@@ -8,7 +8,6 @@ import (
 	"net/http"
 	"reflect"
 	"slices"
-	"strings"
 
 	"github.com/tidwall/gjson"
 
@@ -91,8 +90,8 @@ func (c *call) send(view *chat.Request) error {
 		resp.Body = http.NoBody
 	}
 	ok := resp.StatusCode/100 == 2
-	if c.stream = c.stream || ok && strings.HasPrefix(resp.Header.Get("Content-Type"), "text/event-stream"); ok && c.stream {
-		return nil
+	if c.stream = c.stream || ok && isEventStream(resp); ok && c.stream {
+		return c.openStream(out)
 	}
 	body, err := peek(resp)
 	if err != nil {

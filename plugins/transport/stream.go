@@ -1,9 +1,13 @@
 package transport
 
 import (
+	"bufio"
+	"bytes"
 	"context"
 	"errors"
 	"io"
+	"net/http"
+	"strings"
 	"sync"
 
 	"github.com/winnow/winnow/chat"
@@ -57,6 +61,51 @@ func (s *stream) finish(err error) {
 	if !ended {
 		s.end(seen, err)
 	}
+}
+
+func isEventStream(resp *http.Response) bool {
+	return strings.HasPrefix(resp.Header.Get("Content-Type"), "text/event-stream")
+}
+
+// openStream returns the error that the stream opens with, if it does. Gateways
+// answer 200 before they have asked the model, and report its refusal so.
+func (c *call) openStream(out *http.Request) error {
+	if !isEventStream(c.resp) {
+		return nil
+	}
+	event := peekEvent(c.resp)
+	if _, err := c.format.DecodeResponse(event); err == nil || errors.Is(err, wire.ErrIncomplete) {
+		return nil
+	}
+	return unreadable{statusError(out, c.resp, event)}
+}
+
+// maxHead is how much of a stream may be held back while its first event is
+// awaited. An error is far shorter.
+const maxHead = 64 << 10
+
+// peekEvent returns the first line of data in resp's stream, or nil if there is
+// none near its start. It leaves the body to be read again with the same outcome.
+func peekEvent(resp *http.Response) []byte {
+	if encoding := encodingOf(resp.Header); encoding != "" && encoding != "identity" {
+		return nil
+	}
+	var head bytes.Buffer
+	lines := bufio.NewReader(io.TeeReader(io.LimitReader(resp.Body, maxHead), &head))
+	var line []byte
+	var err error
+	for err == nil && !bytes.HasPrefix(line, []byte("data:")) {
+		line, err = lines.ReadBytes('\n')
+	}
+	rest := io.Reader(resp.Body)
+	if err != nil && !errors.Is(err, io.EOF) {
+		rest = failingReader{err}
+	}
+	resp.Body = readCloser{io.MultiReader(&head, rest), resp.Body}
+	if !bytes.HasPrefix(line, []byte("data:")) {
+		return nil
+	}
+	return line
 }
 
 // endStream gives the hook the reply in body, if that is whole. The reading ended with readErr.

@@ -16,8 +16,9 @@ import (
 // its fields must not change once it is in use.
 //
 // A request that the hook leaves alone goes out byte for byte. Responses reach
-// the caller as they came, and streams are not held back: AfterResponse runs when
-// a stream that holds a whole reply is read to its end or closed.
+// the caller as they came. A stream is handed over with its first event, which may
+// be an error to retry, and is not held back after that. AfterResponse runs when a
+// stream that holds a whole reply is read to its end or closed.
 //
 // If the hook stops a call, the caller gets a 400 response in the provider's own
 // form, which no SDK retries. [HookError] returns the error behind it.

@@ -314,6 +314,47 @@ func TestAStreamIsFinishedOnlyIfItsReplyIsWhole(t *testing.T) {
 	}
 }
 
+func eventStream(body io.Reader) *http.Response {
+	return &http.Response{StatusCode: 200, Header: http.Header{"Content-Type": {"text/event-stream"}}, Body: io.NopCloser(body)}
+}
+
+func TestAStreamIsRetriedOnlyIfItOpensWithTheRefusal(t *testing.T) {
+	const (
+		word    = `data: {"choices":[{"delta":{"content":"Yes"}}]}` + "\n\n"
+		whole   = word + "data: [DONE]\n\n"
+		refusal = "data: " + tooLong + "\n\n"
+	)
+	for name, sent := range map[string][]string{
+		"the first event":       {refusal, whole},
+		"after comments":        {": processing\r\n\r\nevent: error\r\n" + refusal, whole},
+		"known by its code":     {`data: {"error":{"message":"No.","code":"context_length_exceeded"}}`, whole},
+		"refused again":         {refusal, ": again\n" + refusal},
+		"after output":          {word + refusal},
+		"another error":         {`data: {"error":{"message":"overloaded"}}` + "\n\n"},
+		"a very long preamble":  {strings.Repeat(": wait\n", 20_000) + whole},
+		"a stream with no data": {""},
+	} {
+		hook, network := new(spy), answering()
+		for _, events := range sent {
+			network.responses = append(network.responses, eventStream(iotest.HalfReader(strings.NewReader(events))))
+		}
+		_, body := exchange(t, &transport.Transport{Hook: hook, Base: network, OnEvent: ignore}, post(chatPath, history))
+		assert.Len(t, network.requests, len(sent), name)
+		assert.Equal(t, sent[len(sent)-1], body, name)
+		assert.Equal(t, strings.HasSuffix(body, whole), len(hook.replies) == 1, name)
+	}
+}
+
+func TestAStreamThatBreaksBeforeItsFirstEventStaysBroken(t *testing.T) {
+	network := answering(eventStream(iotest.TimeoutReader(strings.NewReader("data: {"))))
+	resp, err := (&transport.Transport{Hook: new(spy), Base: network}).RoundTrip(post(chatPath, history))
+	require.NoError(t, err)
+	defer resp.Body.Close()
+	body, err := io.ReadAll(resp.Body)
+	require.ErrorIs(t, err, iotest.ErrTimeout)
+	assert.Equal(t, "data: {", string(body))
+}
+
 func BenchmarkRoundTrip(b *testing.B) {
 	message := `{"role":"user","content":"` + strings.Repeat(`A line of \"text\" here.\n`, 80) + `"}`
 	body := `{"messages":[` + strings.Repeat(message+",", 999) + message + `]}`
