@@ -108,7 +108,8 @@ type Screens struct {
 	Limits  compress.Limits
 	Parsers []compress.Parser
 	// NoImages makes base64 that is taken out of a text a note, and not an
-	// image part. Set it for a model that cannot see.
+	// image part. Set it for a model that cannot see. In the tool results of
+	// an OpenAI chat body, which hold only text, it is always a note.
 	NoImages bool
 }
 

@@ -91,7 +91,7 @@ func (c *call) entry(i int) *form { return c.form(i, cut{}) }
 func (c *call) formKey(i int, k cut) memo.Key {
 	it := &c.items[i]
 	h := c.m.hasher().number(it.key.Hash).number(uint64(k.Tokens)).number(uint64(k.Media)).
-		flags(k.Chars, k.Signed, k.Unsign, k.Injected, k.Bare, it.pinned, c.recall)
+		flags(k.Chars, k.Signed, k.Unsign, k.Injected, k.Bare, it.pinned, c.recall, c.textResults())
 	for j := range c.messages[i].Parts {
 		if p := &c.messages[i].Parts[j]; p.Kind == chat.KindResult {
 			tool := c.callOf(i, p.Result).Name

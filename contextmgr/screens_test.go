@@ -96,6 +96,19 @@ func TestBase64NeverStaysInText(t *testing.T) {
 	}
 }
 
+func TestBase64InAResultThatCanHoldNoImageBecomesANote(t *testing.T) {
+	a := newAgent(t, contextmgr.Config{Window: 8000})
+	a.use("look", `{"screenshot":"`+screenshot(1).Media.Data+`"}`)
+	for format, images := range map[string]int{"openai": 0, "anthropic": 1} {
+		req := a.request()
+		req.Native = chat.Native{Format: format, JSON: []byte("{}")}
+		view, err := a.BeforeModel(a.ctx, req)
+		require.NoError(t, err)
+		assert.Less(t, len(last(view).Text()), 200, format)
+		assert.Equal(t, images, count(view, chat.KindMedia), format)
+	}
+}
+
 func TestOlderScreenshotsGiveWayToANoteAndCanBeRecalled(t *testing.T) {
 	a := newAgent(t, contextmgr.Config{Window: 16_000})
 	var view *chat.Request

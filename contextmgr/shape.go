@@ -8,6 +8,7 @@ import (
 
 	"github.com/winnow/winnow/chat"
 	"github.com/winnow/winnow/compress"
+	"github.com/winnow/winnow/wire"
 )
 
 const (
@@ -115,7 +116,7 @@ func (c *call) shapeText(i int, p piece, tool string, k cut) (e edit, reason str
 	if strings.TrimSpace(e.text) == "" {
 		e.text = "[omitted; " + opts.Hint + "]"
 	}
-	if role != chat.RoleAssistant && !c.m.cfg.Screens.NoImages {
+	if role != chat.RoleAssistant && !c.m.cfg.Screens.NoImages && (p.result == nil || !c.textResults()) {
 		for _, image := range result.Images {
 			e.images = append(e.images, chat.Media{Type: strings.Clone(image.Type), Data: strings.Clone(image.Data)})
 		}
@@ -128,6 +129,11 @@ func (c *call) shapeText(i int, p piece, tool string, k cut) (e edit, reason str
 	}
 	return e, "base64 or padding removed"
 }
+
+// textResults reports whether the request's format has no place for an image in
+// a tool result. One would need a user message that the caller never sent, and
+// that many of the servers which speak the format reject.
+func (c *call) textResults() bool { return c.req.Native.Format == string(wire.OpenAI) }
 
 // longUserText reports whether a user's text is over an eighth of the budget,
 // and so may be outlined or cut.
