@@ -75,6 +75,11 @@ func TestAConversationMovesBetweenFormats(t *testing.T) {
 	})
 }
 
+func TestAnImageThatCameInAnOpenAIResultStaysThere(t *testing.T) {
+	const body = `{"messages":[{"role":"tool","tool_call_id":"a","content":[{"type":"text","text":"The page."},{"type":"image_url","image_url":{"url":"a.png"}}]}]}`
+	assert.JSONEq(t, body, encode(t, wire.OpenAI, decode(t, wire.OpenAI, body)))
+}
+
 func TestACutGeminiResponseStaysAnObject(t *testing.T) {
 	req := decode(t, wire.Gemini, string(fixture(t, wire.Gemini)))
 	chat.Exchanges(req.Messages)[1].Result.Content[0].Text = `{"items":[1, [cut]`

@@ -1,6 +1,8 @@
 package wire
 
 import (
+	"slices"
+
 	"github.com/tidwall/gjson"
 
 	"github.com/winnow/winnow/chat"
@@ -15,6 +17,10 @@ var reasoningKeys = []string{"reasoning_content", "reasoning"}
 
 // legacy is the type given to calls and tools of the older "functions" form.
 const legacy = "legacy_function"
+
+// heldMedia stands in Native for the content of a result that came with media,
+// which shows that its server takes them there.
+const heldMedia = `[` + placeholder + `]`
 
 // geminiSignature is where Gemini's compatible endpoint signs a call.
 const geminiSignature = "google.thought_signature"
@@ -71,6 +77,9 @@ func (a openAI) decodeMessage(d *decoder, v gjson.Result, role chat.Role) chat.M
 		m.Parts = []chat.Part{{Kind: chat.KindResult, Result: result}}
 		if result.Name != "" {
 			o.Set("name", placeholder)
+		}
+		if slices.ContainsFunc(content, isMedia) {
+			o.Set("content", heldMedia)
 		}
 		m.Native = d.native(o)
 		return m

@@ -49,7 +49,7 @@ func (openAI) encodeTool(e *encoder, t chat.Tool) string {
 	return o.String()
 }
 
-// encodeMessages writes a message for each result. Results cannot hold media, so
+// encodeMessages writes a message for each result. OpenAI's cannot hold media, so
 // those follow in a user message, once the whole batch is answered.
 func (a openAI) encodeMessages(e *encoder, messages []chat.Message) []string {
 	var out []string
@@ -85,7 +85,10 @@ func (a openAI) encodeResult(e *encoder, m chat.Message, p chat.Part) (raw strin
 	if rest.Get("role").Str == "function" {
 		o.Take("tool_call_id")
 	}
-	media, content := split(r.Content, isMedia)
+	content := r.Content
+	if rest.Get("content").Raw != heldMedia {
+		media, content = split(content, isMedia)
+	}
 	e.content(&o, "content", content, rest, a.encodePart)
 	o.Default("content", emptyContent(rest, `""`))
 	fill(&o, rest)
