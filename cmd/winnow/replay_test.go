@@ -141,6 +141,17 @@ func TestReplayCountsForTheNamedModelAndNotTheRecordedOne(t *testing.T) {
 	assert.Greater(t, run.Ratio, 1.0)
 }
 
+func TestWithAWindowAloneTheRecordedModelChangesNoView(t *testing.T) {
+	views := func(model string) string {
+		reusedIDs := strings.ReplaceAll(recordedRun(t, model), `"c1"`, `"c0"`)
+		stdout, _, err := runWinnow(t, reusedIDs, "replay", "--window", "2000", "--views", "-")
+		require.NoError(t, err)
+		return stdout
+	}
+	assert.Equal(t, strings.ReplaceAll(views("mine"), `"mine"`, `"claude-sonnet-5"`), views("claude-sonnet-5"))
+	assert.Contains(t, views("mine"), `"model":"mine"`)
+}
+
 func TestReplayReadsFoldersAndFilesAsPeopleSaveThem(t *testing.T) {
 	body := recordedRun(t, "")
 	inFolderWith(t, map[string]string{
