@@ -15,6 +15,10 @@ import (
 // OpenAI returns for a stored conversation.
 var listKeys = []string{"messages", "contents", "input", "data"}
 
+// ownListKeys are for the formats whose messages people save as "messages",
+// though their requests have another key.
+var ownListKeys = map[wire.Format]string{wire.Responses: "input", wire.Gemini: "contents"}
+
 // wrapperKeys are where batch files and gateways' logs have the request body.
 var wrapperKeys = []string{"body", "request", "params"}
 
@@ -59,11 +63,14 @@ func (r *reader) readBodies(entries []gjson.Result) error {
 			return r.errorAt(entry, notATranscript)
 		}
 		format, doc := formatOf(body, key), new(document)
-		if key == "data" {
-			doc.write(`{"input":`)
-			doc.copy(rawjson.Fields(body).Get(key))
-			doc.write("}")
-		} else {
+		switch fields := rawjson.Fields(body); {
+		case key == "data":
+			doc.copyObject(rawjson.Object{{Key: "input", Value: fields.Get(key)}})
+		case key == "messages" && ownListKeys[format] != "":
+			fields = append(fields, rawjson.Field{Key: ownListKeys[format], Value: fields.Get(key)})
+			fields.Take(key)
+			doc.copyObject(fields)
+		default:
 			doc.copy(body)
 		}
 		if err := r.add(format, doc, fmt.Sprintf("conversation %d", i+1)); err != nil {
@@ -118,15 +125,17 @@ func formatOf(body gjson.Result, key string) wire.Format {
 }
 
 // formatOfMessages returns the format of the first message that only one format
-// could have written, or else likely.
+// could have written, or else likely. Calls count before parts, since servers
+// that copy OpenAI's format borrow parts, such as thinking, from the others.
 func formatOfMessages(messages []gjson.Result, likely wire.Format) wire.Format {
+	if slices.ContainsFunc(messages, hasOpenAICall) {
+		return wire.OpenAI
+	}
 	for _, m := range messages {
 		fields := rawjson.Fields(m)
 		switch {
 		case fields.Has("parts"):
 			return wire.Gemini
-		case fields.Get("tool_calls").IsArray() || fields.Get("tool_call_id").Str != "" || fields.Get("function_call").IsObject():
-			return wire.OpenAI
 		case isItem(m):
 			return wire.Responses
 		}
@@ -137,6 +146,10 @@ func formatOfMessages(messages []gjson.Result, likely wire.Format) wire.Format {
 		}
 	}
 	return likely
+}
+
+func hasOpenAICall(m gjson.Result) bool {
+	return m.Get("tool_calls.0").Exists() || m.Get("tool_call_id").Str != "" || m.Get("function_call").IsObject()
 }
 
 // isItem reports whether v is one of the items of the Responses API that are not messages.

@@ -36,6 +36,18 @@ func (d *document) copyArray(items []gjson.Result) {
 	d.write("]")
 }
 
+func (d *document) copyObject(fields rawjson.Object) {
+	d.write("{")
+	for i, f := range fields {
+		if i > 0 {
+			d.write(",")
+		}
+		d.write(rawjson.Quote(f.Key) + ":")
+		d.copy(f.Value)
+	}
+	d.write("}")
+}
+
 // locate returns the offset in the file of the fault that err reports, or else
 // that of the document's first piece.
 func (d *document) locate(err error) int {

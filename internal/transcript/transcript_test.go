@@ -53,6 +53,7 @@ func TestTheFormatIsDetected(t *testing.T) {
 		"a Responses body":      {`{"input":` + both + `}`, wire.Responses},
 		"a stored conversation": {`{"object":"list","data":` + both + `}`, wire.Responses},
 		"Responses items":       {hi + `{"type":"reasoning","summary":[]}` + yes, wire.Responses},
+		"items as messages":     {`{"messages":[` + hi + `,{"type":"reasoning","summary":[]},` + yes + `]}`, wire.Responses},
 		"a Codex log": {`{"type":"session_meta","payload":{}}{"type":"response_item","payload":` + hi + `}` +
 			`{"type":"response_item","payload":{"role":"assistant","content":[{"type":"output_text","text":"Yes"}]}}`, wire.Responses},
 	} {
@@ -70,6 +71,15 @@ func TestTheFormatIsDetected(t *testing.T) {
 			require.Len(t, view.Messages, 1)
 			assert.Equal(t, "Hi", view.Messages[0].Text())
 		})
+	}
+}
+
+func TestOpenAICallsOutweighAPartOfAnotherFormat(t *testing.T) {
+	for _, kind := range []string{"thinking", "image", "input_text"} {
+		file, err := transcript.Read("run.json", []byte(`{"messages":[{"role":"user","content":[{"type":"`+kind+`"}]},
+			{"role":"assistant","tool_calls":[{"id":"a","function":{"name":"look"}}]}]}`))
+		require.NoError(t, err, kind)
+		assert.Len(t, file.Conversations[0].Request.Messages[1].Calls(), 1, kind)
 	}
 }
 
