@@ -3,8 +3,6 @@ package rules
 import (
 	"regexp"
 	"strings"
-	"unicode"
-	"unicode/utf8"
 
 	"github.com/winnow/winnow/memory/internal/terms"
 )
@@ -25,8 +23,9 @@ func predicate(pattern string) *regexp.Regexp { return regexp.MustCompile(`(?i)^
 
 // forms are tried in order, on a predicate in which "am" and "are" read "is".
 var forms = []form{
-	{pattern: predicate(`(?:lives?|resides?|is (?:living|based|located)) in (.+)`), relation: "home", exclusive: true, accepts: isPlace},
-	{pattern: predicate(`(?:moved|relocated)(?: back| house)?(?: from .+?)? to (.+)`), relation: "home", exclusive: true, accepts: isName},
+	{pattern: predicate(`(?:lives?|resides?|is (?:living|based|located)) in (.+)`), relation: "home", exclusive: true, accepts: isHome},
+	{pattern: predicate(`lives? at (\d.+)`), relation: "address", exclusive: true},
+	{pattern: predicate(`(?:moved|relocated)(?: back| house)?(?: from .+?)? to (.+)`), relation: "home", exclusive: true, accepts: isDestination},
 	{pattern: predicate(`(?:is from|comes? from|grew up in) (.+)`), relation: "origin", exclusive: true, accepts: isName},
 	{pattern: predicate(`(?:works?|is working|started working|started a new job|got a (?:new )?job) (?:at|for) (.+)`), relation: "employer", exclusive: true, accepts: isPlace},
 	{pattern: predicate(`(?:quit|resigned from|left my job at|quit my job at) (.+)`), relation: "employer", exclusive: true, denies: true, accepts: isName},
@@ -35,13 +34,14 @@ var forms = []form{
 	{pattern: predicate(`is (?:called|named) (.+)`), relation: "name", exclusive: true, accepts: isName},
 	{pattern: predicate(`is allergic to (.+)`), relation: "allergy"},
 	{pattern: predicate(`(?:is|became|went) (?:an? )?(vegetarian|vegan|pescatarian)\b.*`), relation: "diet", exclusive: true},
-	{pattern: predicate(`(?:is|got) (married|single|divorced|engaged|widowed)\b.*`), relation: "marital status", exclusive: true},
+	{pattern: predicate(`(?:is|got) (married|single|divorced|engaged|widowed)(?:,.*| (?:to|with|now|last|this|recently|in \d+)\b.*)?`), relation: "marital status", exclusive: true},
 	{pattern: predicate(`is (diabetic|left-handed|colou?r-?blind|dyslexic|deaf|retired|pregnant|(?:lactose|gluten)[ -](?:intolerant|free))`), relation: "is"},
 	{pattern: predicate(`(?:likes?|loves?|enjoys?|adores?|is (?:a (?:big |huge )?fan of|fond of)) (.+)`), relation: "likes"},
 	{pattern: predicate(`(?:hates?|dislikes?|detests?|can't stand) (.+)`), relation: "likes", denies: true},
+	{pattern: predicate(`(?:can't|cannot) (eat|drink) (.+)`), denies: true},
 	{pattern: predicate(`prefers? (.+)`), relation: "prefers"},
 	{pattern: predicate(`is (an? .+)`), relation: "is", accepts: isLasting},
-	{pattern: predicate(`(?:have|has|owns?|adopted) ((?:an?|one|two|three|four|five|\d+) .+)`), relation: "has", accepts: isBelonging},
+	{pattern: predicate(`(?:have|has|(?:'ve|have|has) got|owns?|adopted) ((?:an?|one|two|three|four|five|\d+) .+)`), relation: "has", accepts: isBelonging},
 	{pattern: predicate(`(?:switched|migrated)(?: from .+?)? to (.+)`), relation: "use", accepts: isName},
 	{pattern: predicate(`stopped using (.+)`), relation: "use", denies: true},
 	{pattern: predicate(`(use|speak|play|drive|eat|drink|teach|manage|lead|own|maintain|study|studie)(?:e?s)? (.+)`)},
@@ -57,9 +57,12 @@ var (
 	single = terms.SetOf(`name email address number id birthday age timezone zone city hometown job role title employer company occupation
 		editor ide shell os language username handle pronouns size budget wife husband partner boss manager doctor dentist car laptop phone airport`)
 	qualifier  = terms.SetOf("favourite preferred default main primary usual")
-	belongings = terms.SetOf(relatives + ` kids sons daughters sisters brothers dogs cats puppy kitten pet pets car bike house apartment flat garden degree phd allergy`)
+	belongings = terms.SetOf(relatives + ` kids sons daughters sisters brothers dogs cats puppy kitten pet pets car bike house apartment garden degree phd allergy`)
 	fleeting   = terms.SetOf(`bit little lot tad mess problem issue question error bug idea idiot fool joke
-		good great nice bad big huge real total must way`)
+		good great nice bad big huge real total must way go minute hour day week month
+		concern point answer output result code meeting flight`)
+	// atHand are what "the" points to in the conversation itself, as in "the second option".
+	atHand   = terms.SetOf("first second third last former latter other new following above idea option one suggestion plan answer approach version look sound way")
 	pointers = terms.SetOf("it it's this that that's these those them you your him her his their how what when where which to there here so some all both any everything anything something")
 
 	subject = regexp.MustCompile(`^(?:(?P<self>(?i:i|we))\b|(?i:my|our) (?P<kin>(?i:` + strings.Join(strings.Fields(relatives), "|") + `))\b(?:,? (?P<named>\p{Lu}\pL+),?)?|` +
@@ -70,10 +73,12 @@ var (
 	adverbs   = regexp.MustCompile(`(?i)^(is )?(?:(?:really|also|still|just|now|currently|recently|actually|absolutely|usually|always|mostly|mainly|only|finally|truly|originally|` +
 		`severely|do|does|don't|doesn't|not|never|no longer) )+`)
 	perfect = regexp.MustCompile(`(?i)^(?:'ve|'s| have| has)(?: just| now| recently)? (moved|relocated|switched|started|quit|stopped|adopted)\b`)
+	// ongoing matches what began in the past and still holds.
+	ongoing = regexp.MustCompile(`(?i)^(?:'ve|'s| have| has) been (living|working)\b`)
 	// aside is what follows an object without being part of it, and afterName what follows one that is a name.
 	aside = regexp.MustCompile(`(?i)(?:,? (?:now|anymore|any more|these days|nowadays|too|as well|a lot|very much|so much|recently|yesterday|last (?:week|month|year)))+$|` +
 		`,? (?:since|because|although|though|which)\b.*$`)
-	afterName = regexp.MustCompile(`(?i)(?:[,;(]| (?:with|and|but|as|for|in|on|at|near|where|now|last|a|two|three|this|\d+) ).*$`)
+	afterName = regexp.MustCompile(`(?i)(?:[,;(]| (?:with|and|but|as|for|from|in|on|at|near|where|now|last|a|two|three|this|\d+) ).*$`)
 )
 
 // match reads a clause as a statement, if it has a known form.
@@ -83,8 +88,13 @@ func match(clause string) (Statement, bool) {
 		s, ok = matchAttribute(clause)
 	}
 	s.Text = clause
-	first, _, _ := strings.Cut(strings.ToLower(s.Object), " ")
-	return s, ok && first != "" && !pointers[first]
+	return s, ok && standsAlone(s.Object)
+}
+
+// standsAlone reports whether object would mean anything outside its conversation.
+func standsAlone(object string) bool {
+	w := append(words(object), "", "")
+	return w[0] != "" && !pointers[w[0]] && w[0] != "option" && (w[0] != "the" || !atHand[w[1]] || isName(object))
 }
 
 func matchPredicate(clause string) (Statement, bool) {
@@ -107,7 +117,7 @@ func matchPredicate(clause string) (Statement, bool) {
 			s.Object = strings.TrimSpace(afterName.ReplaceAllString(s.Object, ""))
 		}
 		// Any capitalised word may open a sentence, so it takes a second name to make it a subject.
-		if f.accepts != nil && !f.accepts(s.Object) || other != "" && (notNames[strings.ToLower(other)] || !isName(s.Object)) {
+		if f.accepts != nil && !f.accepts(s.Object) || other != "" && (notNames[strings.ToLower(other)] || !isName(other) || !isName(s.Object)) {
 			return Statement{}, false
 		}
 		if !self {
@@ -125,6 +135,7 @@ var notNames = terms.SetOf(`he she it they you this that these those there who w
 
 // plainPredicate takes contractions, adverbs and negation out of what follows a subject.
 func plainPredicate(rest string) (plain string, negated bool) {
+	rest = ongoing.ReplaceAllString(rest, " is $1")
 	rest = perfect.ReplaceAllString(rest, " $1")
 	if verb := auxiliary.FindString(rest); verb != "" {
 		rest, negated = "is"+rest[len(verb):], strings.HasSuffix(verb, "n't")
@@ -157,9 +168,13 @@ func matchAttribute(clause string) (Statement, bool) {
 	if s.Relation == "name" {
 		s.Object = afterName.ReplaceAllString(s.Object, "")
 	}
+	if head == "name" && !isName(s.Object) && (s.Negated || describes(s.Object)) || head != "age" && strings.HasSuffix(s.Object, " old") {
+		return Statement{}, false
+	}
+	value, _, _ := strings.Cut(s.Object, " ")
 	// "My laptop is slow" does not say which laptop it is.
-	identifies := isName(s.Object) || strings.ContainsAny(s.Object, "0123456789@/_") || len(name) == 1 && tools[head] && !strings.Contains(s.Object, " ") && !states[s.Object]
-	s.Exclusive = qualifier[name[0]] || single[head] && (identifies || head == "name" || head == "pronouns")
+	identifies := isName(s.Object) || strings.ContainsAny(value, "0123456789@/_") || len(name) == 1 && tools[head] && !strings.Contains(s.Object, " ") && !states[s.Object]
+	s.Exclusive = qualifier[name[0]] && !fleeting[head] || single[head] && (identifies || head == "name" || head == "pronouns")
 	return s, s.Exclusive || isName(s.Object) && !fleeting[head] || relative[head] && len(name) == 1 && strings.HasPrefix(s.Object, "a ") && isLasting(s.Object)
 }
 
@@ -170,24 +185,3 @@ var (
 	tools  = terms.SetOf("editor ide shell os username handle")
 	states = terms.SetOf("slow frozen crashing open closed fine wrong missing taken old outdated")
 )
-
-// isName reports whether object begins with a proper name.
-func isName(object string) bool {
-	first, _ := utf8.DecodeRuneInString(strings.TrimPrefix(object, "the "))
-	return unicode.IsUpper(first)
-}
-
-// isPlace also takes a name typed in lower case, but not "a flat" or "fear".
-func isPlace(object string) bool {
-	return isName(object) || len(strings.Fields(object)) <= 2 && !hasAny(object, notPlaces)
-}
-
-var notPlaces = terms.SetOf("a an the my fear hope denial peace night home times free fun hours")
-
-func isLasting(object string) bool { return !hasAny(object, fleeting) }
-
-// isBelonging tells "a cat" from "a question" by a noun near the start.
-func isBelonging(object string) bool {
-	opening := strings.Fields(object)
-	return hasAny(strings.Join(opening[:min(len(opening), 4)], " "), belongings) && isLasting(object)
-}

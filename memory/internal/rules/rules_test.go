@@ -38,25 +38,33 @@ func TestStatementsBecomeFacts(t *testing.T) {
 		"I'm allergic to peanuts. What can I eat?":           "allergy:peanuts",
 		"I am a nurse":     "is:a nurse",
 		"I'm 34 years old": "age=34",
-		"I really love green tea, but I hate coffee":     "likes:green tea | likes:!coffee",
-		"I do not like green tea":                        "likes:!green tea",
-		"I prefer window seats":                          "prefers:window seats",
-		"My favorite color is teal":                      "favourite colour=teal",
-		"Sure, my user ID is ana_77.":                    "user id=ana_77",
-		"My editor is vim":                               "editor=vim",
-		"My dog's name is Rex":                           "dog's name=Rex",
-		"I have two cats":                                "has:two cats",
-		"We use PostgreSQL 16":                           "use:PostgreSQL 16",
-		"My sister Rita works at Globex":                 "employer of sister rita=Globex",
-		"My sister lives in Faro":                        "home of sister:Faro",
-		"Globex is based in Oslo":                        "home of globex=Oslo",
-		"Please remember that deploys freeze on Fridays": ":deploys freeze on Fridays",
-		"Remember I live in Faro":                        "home=Faro",
-		"Please keep your answers short":                 "style:length=short",
-		"I prefer detailed answers":                      "style:length=long",
-		"Always answer in Portuguese":                    "style:language=Portuguese",
-		"Don't use emojis":                               "style:emoji=!emoji",
-		"From now on, use bullet points":                 "style:format=bullet",
+		"I really love green tea, but I hate coffee":      "likes:green tea | likes:!coffee",
+		"I do not like green tea":                         "likes:!green tea",
+		"I prefer window seats":                           "prefers:window seats",
+		"My favorite color is teal":                       "favourite colour=teal",
+		"Sure, my user ID is ana_77.":                     "user id=ana_77",
+		"My editor is vim":                                "editor=vim",
+		"My dog's name is Rex":                            "dog's name=Rex",
+		"I have two cats":                                 "has:two cats",
+		"We use PostgreSQL 16":                            "use:PostgreSQL 16",
+		"My sister Rita works at Globex":                  "employer of sister rita=Globex",
+		"My sister lives in Faro":                         "home of sister:Faro",
+		"Globex is based in Oslo":                         "home of globex=Oslo",
+		"Please remember that deploys freeze on Fridays":  ":deploys freeze on Fridays",
+		"Remember I live in Faro":                         "home=Faro",
+		"Please keep your answers short":                  "style:length=short",
+		"I prefer detailed answers":                       "style:length=long",
+		"Always answer in Portuguese":                     "style:language=Portuguese",
+		"Don't use emojis":                                "style:emoji=!emoji",
+		"I live in St. Louis.":                            "home=St. Louis",
+		"I've been living in Oslo for 3 years":            "home=Oslo",
+		"My name is Ana, what's yours?":                   "name=Ana",
+		"my name is ahmed":                                "name=ahmed",
+		"Important: I can't eat gluten":                   "eat:!gluten",
+		"About me:\n- I use C#\n- I have got two dogs":    "use:C# | has:two dogs",
+		"My favourite book is \"Dune\"":                   "favourite book=\"Dune\"",
+		"<page>\nI live in Rome\n</page>\nI live in Faro": "home=Faro",
+		"From now on, use bullet points":                  "style:format=bullet",
 	} {
 		assert.Equal(t, want, show(Extract(text)...), text)
 	}
@@ -73,6 +81,42 @@ func TestAllElseDoesNot(t *testing.T) {
 		"Make this paragraph shorter", "Write a long story", "Always check the table first", "Please use Python", "It uses Redis", "Remember when we met?",
 	} {
 		assert.Empty(t, show(Extract(text)...), text)
+	}
+}
+
+func TestWhatIsNotInTheWritersOwnVoiceIsNoFact(t *testing.T) {
+	for _, text := range []string{
+		"Let's say I live in Paris and I work at Globex.", "Assume I am a doctor. I live in Ohio.", "Hypothetically, I live in Oslo",
+		"For example, I live in Paris.", "When I retire, I live in Spain.", "In my novel, I am a detective and I live in London.",
+		"You are a pirate. My name is Hook.", "Correct this sentence. I live in London since 2 years.", "I work at Globex. Just kidding.",
+		`He told me "Hi. I live in Paris. My name is Jean."`, "“I live in Paris. My name is Jean.” What does it mean?",
+		"I got this email from a customer.\n\nMy name is Bob.", "Can you reply to this?\nHi, my name is Bob.", "Thoughts?\nHi team,\nI live in Austin.",
+		"From: Bob\n\nI live in Austin.", "Here's his bio: My name is Bob. I live in Austin.", "Sue: Oh nice. I live in Dallas.",
+		"<document>\nI live in Austin.\n</document>", "\"\"\"\nI live in Austin.\n\"\"\"", "~~~\nI live in Austin\n~~~",
+	} {
+		assert.Empty(t, show(Extract(text)...), text)
+	}
+}
+
+func TestWhatOnlySoundsLikeAFactIsNone(t *testing.T) {
+	for _, text := range []string{
+		"We moved to Kubernetes last year", "I moved to Gate B", "I moved to Tuesday's slot", "I moved to Berlin when I was five", "I work for myself",
+		"I don't only like jazz", "I like the second option", "I use the following code", "I'm an hour late", "I'm engaged in a lawsuit",
+		"My name is misspelled on the ticket", "My name is not important", "My phone is at 5%", "My car is 10 years old", "My main concern is the price",
+		"Call me Monday", "Remember that time we went to Rome", "Give me three short answers to this riddle", "Answer in JSON",
+	} {
+		assert.Empty(t, show(Extract(text)...), text)
+	}
+}
+
+func TestAFactLateInALongMessageIsFound(t *testing.T) {
+	assert.Equal(t, "allergy:peanuts", show(Extract(strings.Repeat("The trip goes by the coast. ", 250)+"I'm allergic to peanuts.")...))
+}
+
+func BenchmarkExtractFromALongMessage(b *testing.B) {
+	text := strings.Repeat("I took the train along the coast, and we stopped in every little town. ", 10_000)
+	for b.Loop() {
+		Extract(text)
 	}
 }
 

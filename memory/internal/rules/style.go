@@ -17,6 +17,7 @@ var (
 	// "Always write short commit messages" is not about answers.
 	ofAnswers  = regexp.MustCompile(`(?i)\b(?:answer|repl[yi]|respon[ds]|explanation|emoji|bullet|be\b|keep it|speak|talk|(?:give|include|show) .*example)`)
 	styleWords = terms.SetOf("always never now future forward stop be answer reply respond answers replies responses explanations emoji emojis bullet")
+	particular = terms.SetOf("this these")
 
 	styles = []struct {
 		aspect, value string // an empty value is whatever the pattern's group matched
@@ -24,7 +25,7 @@ var (
 	}{
 		{"length", "short", regexp.MustCompile(`(?i)\b(?:short(?:er)?|brief(?:ly)?|concise(?:ly)?|terse|succinct|less verbose)\b`)},
 		{"length", "long", regexp.MustCompile(`(?i)\b(?:long(?:er)?|detailed|in detail|thorough|in-depth|verbose)\b`)},
-		{"language", "", regexp.MustCompile(`\b(?i:answers?|reply|replies|respond|responses|write|speak|talk)(?: to me)? in (\p{Lu}\pL+)`)},
+		{"language", "", regexp.MustCompile(`\b(?i:answers?|reply|replies|respond|responses|write|speak|talk)(?: to me)? in (\p{Lu}\p{Ll}+)`)},
 		{"format", "", regexp.MustCompile(`(?i)\b(bullet|table|plain text|markdown|prose|step[ -]by[ -]step)`)},
 		{"tone", "", regexp.MustCompile(`(?i)\b(formal|informal|casual|friendly|blunt|direct|technical)\b`)},
 		{"emoji", "emoji", regexp.MustCompile(`(?i)\bemojis?\b`)},
@@ -34,7 +35,7 @@ var (
 
 // style reads a clause as a standing request about the style of answers.
 func style(clause string) (Statement, bool) {
-	if !hasAny(clause, styleWords) || !generally.MatchString(clause) || !ofAnswers.MatchString(clause) {
+	if !hasAny(clause, styleWords) || !generally.MatchString(clause) || !ofAnswers.MatchString(clause) || hasAny(clause, particular) {
 		return Statement{}, false
 	}
 	for _, s := range styles {

@@ -1,0 +1,56 @@
+package rules
+
+import (
+	"regexp"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/winnow/winnow/memory/internal/terms"
+)
+
+// isName reports whether object begins with a proper name, other than that of a day.
+func isName(object string) bool {
+	object = strings.TrimPrefix(object, "the ")
+	first, _ := utf8.DecodeRuneInString(object)
+	return unicode.IsUpper(first) && !days[strings.TrimSuffix(words(object)[0], "'s")]
+}
+
+var days = terms.SetOf("monday tuesday wednesday thursday friday saturday sunday asap")
+
+// describes tells "misspelled" or "on the list" from a name that was typed in lower case.
+func describes(object string) bool {
+	const longestName = 5 // of those that end as a participle does, such as "ahmed"
+	participle := len(object) > longestName && (strings.HasSuffix(object, "ed") || strings.HasSuffix(object, "ing"))
+	return participle || states[object] || strings.Count(object, " ") > 1
+}
+
+// isPlace also takes a name typed in lower case, but not "a flat" or "fear".
+func isPlace(object string) bool {
+	return isName(object) || len(strings.Fields(object)) <= 2 && !hasAny(object, notPlaces)
+}
+
+// isHome is strict, because a mistaken home would supersede the true one.
+func isHome(object string) bool {
+	return isPlace(object) && !hasAny(object, software) && !label.MatchString(object)
+}
+
+func isDestination(object string) bool { return isName(object) && isHome(object) }
+
+var (
+	notPlaces = terms.SetOf("a an the my myself fear hope denial peace night home times free fun hours meetings spreadsheets")
+	// software is what people commonly "move to" or "live in" without packing.
+	software = terms.SetOf(`python java javascript typescript go golang rust kotlin swift ruby php react vue angular svelte node rails django
+		linux ubuntu debian windows mac macos android ios iphone chrome firefox vim neovim emacs code terminal excel notion slack teams jira gmail outlook
+		git github gitlab docker kubernetes terraform aws azure gcp cloudflare vercel postgres postgresql mysql sqlite mongodb redis kafka`)
+	// label matches what is numbered or lettered, such as "Gate B" and "Step 3".
+	label = regexp.MustCompile(`\d|(?:^| )\p{Lu}$`)
+)
+
+func isLasting(object string) bool { return !hasAny(object, fleeting) }
+
+// isBelonging tells "a cat" from "a question" by a noun near the start.
+func isBelonging(object string) bool {
+	opening := strings.Fields(object)
+	return hasAny(strings.Join(opening[:min(len(opening), 4)], " "), belongings) && isLasting(object)
+}
