@@ -44,7 +44,8 @@ var (
 	asksWhen = regexp.MustCompile(`(?i)^\W*when\b|\bwhen (did|was|were|is|will|do|does)\b|\bhow (long|many (days|weeks|months|years))\b|\b(what|which) (date|day|month|year)\b`)
 	// asksReply matches a query about what the assistant said.
 	asksReply = regexp.MustCompile(`(?i)\byou(?: had|'d|'ve| have)? (said|told|mentioned|suggested|recommended|gave|provided|wrote|listed|explained|described)\b|` +
-		`\bdid you (say|tell|mention|suggest|recommend|give|provide|write|list)\b`)
+		`\bdid you (say|tell|mention|suggest|recommend|give|provide|write|list)\b|` +
+		`\byour (?:earlier |previous |last )?(answer|reply|advice|suggestions?|recommendations?|explanation)\b|\bour (earlier|previous|last) (chat|conversation|discussion)\b`)
 )
 
 // A trait is what ranking knows of a turn besides its terms.

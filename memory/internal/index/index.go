@@ -7,6 +7,7 @@ package index
 
 import (
 	"cmp"
+	"math"
 	"slices"
 	"sync"
 )
@@ -116,9 +117,6 @@ func (x *Index) best(t *tally, f Filter) []Hit {
 		return nil
 	}
 	var hits []Hit
-	// The larger the index, the likelier that a document shares just one of a query's terms by chance.
-	const leastLone, chanceSize = 0.45, 400
-	lone := max(leastLone, 1-float32(len(x.slots))/chanceSize)
 	var bar float32 // what a document must score to be among the best so far
 	trim := func() {
 		slices.SortFunc(hits, func(a, b Hit) int { return cmp.Or(descending(a.Score, b.Score), cmp.Compare(a.ID, b.ID)) })
@@ -128,18 +126,44 @@ func (x *Index) best(t *tally, f Filter) []Hit {
 	}
 	for _, doc := range t.scored {
 		c := &t.cells[doc]
-		if partial := c.coverage < 0.99; partial && c.matches == 1 {
-			c.coverage *= lone
-		}
-		if c.score < bar || float64(c.coverage) < f.MinCoverage || f.Keep != nil && !f.Keep(x.ids[doc]) {
+		if c.score < bar {
 			continue
 		}
-		if hits = append(hits, Hit{x.ids[doc], float64(c.score), float64(min(c.coverage, 1))}); len(hits)/2 >= f.Limit {
+		coverage := x.beyondChance(doc, c)
+		if coverage < f.MinCoverage || f.Keep != nil && !f.Keep(x.ids[doc]) {
+			continue
+		}
+		if hits = append(hits, Hit{x.ids[doc], float64(c.score), coverage}); len(hits)/2 >= f.Limit {
 			trim()
 		}
 	}
 	trim()
 	return hits
+}
+
+// Chance alone puts a term or two of any query in some document, the more so in
+// a large index and a long document. These trade off-topic hits against faint true ones.
+const (
+	// A lone match counts for less as an index grows to chanceTerms, down to leastLone.
+	leastLone   = 0.45
+	chanceTerms = 2000
+	// plainLength is the most terms that a document has without being discounted.
+	plainLength = 30
+)
+
+// beyondChance returns a document's coverage, less what chance explains. A match of the whole query stands.
+func (x *Index) beyondChance(doc int32, c *cell) float64 {
+	coverage := float64(c.coverage)
+	if coverage > 0.99 || c.matches == 0 {
+		return min(coverage, 1)
+	}
+	if c.matches == 1 {
+		coverage *= max(leastLone, 1-x.total/chanceTerms)
+	}
+	if length := float64(x.lengths[doc]); length > plainLength {
+		coverage *= math.Pow(plainLength/length, 1/float64(c.matches))
+	}
+	return coverage
 }
 
 func descending[T cmp.Ordered](a, b T) int { return cmp.Compare(b, a) }

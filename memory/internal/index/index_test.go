@@ -60,11 +60,26 @@ func TestCoverageTellsAMatchFromAChanceWord(t *testing.T) {
 	assert.Empty(t, search("Recommend a long book about medieval Japanese poetry and painting"))
 
 	assert.Len(t, search("book about poetry"), 1)
-	for i := range 400 {
+	for i := range chanceTerms {
 		x.Add(strconv.Itoa(i), []string{"filler"})
 	}
 	assert.Empty(t, search("book about poetry"), "among so many, one word in two is chance")
 	assert.Len(t, search("ferry"), 1)
+}
+
+func TestChanceMatchesAreNotRelevant(t *testing.T) {
+	x := New()
+	x.Add("job", english.Terms("I work at Globex"))
+	x.Add("reply", english.Terms(strings.Repeat("The coast has many harbours. ", 100)+"Compound walls surround Sagres fort."))
+	for query, want := range map[string]int{
+		"How does inflation work?":           0, // an everyday word
+		"Where do I work?":                   1,
+		"Define compound interest":           0, // one word in a long text
+		"Sagres":                             1,
+		"Who built the Sagres fort's walls?": 1,
+	} {
+		assert.Len(t, x.Search(english.Terms(query), Filter{Limit: 5, MinCoverage: 0.25}), want, query)
+	}
 }
 
 func TestAnIndexDependsOnlyOnWhatItHolds(t *testing.T) {

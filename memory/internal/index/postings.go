@@ -4,6 +4,8 @@ import (
 	"math"
 	"slices"
 	"strings"
+
+	"github.com/winnow/winnow/memory/internal/terms"
 )
 
 const (
@@ -16,6 +18,8 @@ const (
 	maxRelatives = 16
 	// maxQueryTerms bounds the work for a pasted document. The rarest terms stay.
 	maxQueryTerms = 48
+	// everydayRarity is that of a term which one document in four holds.
+	everydayRarity = 1.4
 )
 
 // A posting says how often a term occurs in one document.
@@ -162,7 +166,11 @@ func (p *postings) mass(query []string, size int) float32 {
 // index, in which every term would seem common, and for a term that it lacks.
 func (p *postings) rarity(term string, size int) float32 {
 	const unseenDocuments = 100
-	return idf(max(len(p.lists[term]), 1), size+unseenDocuments)
+	rarity := idf(max(len(p.lists[term]), 1), size+unseenDocuments)
+	if terms.Everyday(term) {
+		return min(rarity, everydayRarity)
+	}
+	return rarity
 }
 
 func idf(holders, size int) float32 {
