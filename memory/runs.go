@@ -1,7 +1,6 @@
 package memory
 
 import (
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -9,7 +8,6 @@ import (
 	"github.com/winnow/winnow/chat"
 	"github.com/winnow/winnow/internal/outcome"
 	"github.com/winnow/winnow/memory/internal/procedure"
-	"github.com/winnow/winnow/memory/internal/rules"
 	"github.com/winnow/winnow/memory/internal/terms"
 	"github.com/winnow/winnow/snapshot"
 )
@@ -20,8 +18,6 @@ const (
 	goalTurns = 4
 	// lineBytes is the most that is quoted from one turn or result.
 	lineBytes = 200
-	// maxFileFacts is the most facts from one run. Beyond a few, the files were only browsed.
-	maxFileFacts = 3
 )
 
 // learnRuns records the runs that reach past message from.
@@ -69,6 +65,7 @@ func (s *shelf) learnRun(c conversation, end int, session string, in Interaction
 	s.putRun(id, r)
 	if !r.Failed && len(r.Turns) > 0 {
 		s.addFileFacts(r, state.Files, work)
+		s.addActionFacts(r, state.Completed, work)
 	}
 }
 
@@ -99,35 +96,4 @@ func runOutcome(state snapshot.Snapshot, last chat.Exchange) string {
 		return terms.Line(state.Completed[n-1].Tool+": "+state.Completed[n-1].Result, lineBytes)
 	}
 	return ""
-}
-
-// addFileFacts notes which files a request turned out to concern. It uses the
-// calls' arguments and the user's words, and never what a tool printed.
-func (s *shelf) addFileFacts(r *run, files []snapshot.File, work []chat.Exchange) {
-	files = slices.DeleteFunc(files, func(f snapshot.File) bool {
-		return strings.ContainsAny(f.Path, " \n") || !slices.ContainsFunc(work, func(e chat.Exchange) bool { return opened(e, f.Path) })
-	})
-	if slices.ContainsFunc(files, func(f snapshot.File) bool { return f.Changed }) {
-		files = slices.DeleteFunc(files, func(f snapshot.File) bool { return !f.Changed })
-	}
-	request := r.Turns[len(r.Turns)-1]
-	for _, f := range files[max(len(files)-maxFileFacts, 0):] {
-		verb := "read"
-		if f.Changed {
-			verb = "changed"
-		}
-		text := fmt.Sprintf("The file %s exists, and was %s for: %s", f.Path, verb, terms.Line(s.entries[request].Turn.Text, lineBytes))
-		known := s.statedIn(request, Fact{Source: FromTool, Concepts: []string{f.Path}})
-		known.Speaker = ""
-		s.addFact(s.newFact(rules.Statement{Text: text, Relation: "file", Object: f.Path}, known))
-	}
-}
-
-// opened reports whether a call that names path worked.
-func opened(e chat.Exchange, path string) bool {
-	if !strings.Contains(strings.ReplaceAll(e.Call.Arguments, `\\`, `\`), path) {
-		return false
-	}
-	_, failed := outcome.ResultFailure(e.Result)
-	return !failed
 }
