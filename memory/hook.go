@@ -71,6 +71,7 @@ func (m *Memory) AfterResponse(ctx context.Context, req *chat.Request, resp *cha
 	}
 	calls := reply.Calls()
 	m.vet(ctx, req, calls)
+	m.confine(ctx, req, calls)
 	finishing := slices.ContainsFunc(calls, func(call chat.ToolCall) bool {
 		_, ok := outcome.Finish(call)
 		return ok
@@ -144,15 +145,18 @@ func (a *attacher) undecided(s *shelf) bool {
 
 // choose returns the attachment for the pending message.
 func (a *attacher) choose(s *shelf, q question) *entry {
-	history, inView := conversation{messages: a.req.Original().Messages}, map[string]bool{}
+	history, o := conversation{a.session, a.req.Original().Messages}, occasion{inView: map[string]bool{}}
 	for i := range history.messages {
-		inView[history.said(i)] = true
+		o.inView[history.said(i)] = true
 	}
-	var styles []Hit
+	_, session := s.resume(history, true)
+	if filtered(a.req) {
+		o.withheld = session
+	}
 	if a.pending == a.first && s.config.Recall.Facts > 0 {
-		styles = s.styleHits()
+		o.always = s.styleHits()
 	}
-	r := s.recall(q, styles, inView)
+	r := s.recall(q, o)
 	chosen := &attachment{Text: r.Text, Time: now()}
 	for _, h := range r.Hits {
 		chosen.Sources = append(chosen.Sources, h.ID)
@@ -161,9 +165,23 @@ func (a *attacher) choose(s *shelf, q question) *entry {
 		}
 	}
 	if len(r.Hits) > 0 {
-		_, chosen.Session = s.resume(conversation{a.session, history.messages}, true)
+		chosen.Session = session
 	}
 	return &entry{ID: a.ids[a.pending], Attachment: chosen}
+}
+
+// filtered reports whether an audience filter has kept part of the history from
+// the agent. Memory learns from all of it, and must not hand that part back.
+func filtered(req *chat.Request) bool {
+	report, _ := req.Report("audience")
+	for i, d := range report.Decisions {
+		history := conversation{messages: req.Original().Messages}
+		// Every agent is spared the others' prompts and tool rounds, which memory does not keep either.
+		if d.Action == chat.Dropped && (len(report.Decisions) != len(history.messages) || history.said(i) != "") {
+			return true
+		}
+	}
+	return false
 }
 
 // view returns the request with its attachments, in place of any that a framework wrote back into the history.

@@ -27,10 +27,39 @@ type Recollection struct {
 
 // Recall returns what is relevant to query, from all layers, within the limits of [Config.Recall].
 func (m *Memory) Recall(ctx context.Context, query string) (Recollection, error) {
+	return m.recall(ctx, query, "")
+}
+
+func (m *Memory) recall(ctx context.Context, query, withheld string) (Recollection, error) {
 	q := m.ask(ctx, query)
 	var r Recollection
-	err := m.view(ctx, func(s *shelf) { r = s.recall(q, nil, nil) })
+	err := m.view(ctx, func(s *shelf) { r = s.recall(q, occasion{withheld: withheld}) })
 	return r, err
+}
+
+// An occasion is what bears on a recollection besides the query.
+type occasion struct {
+	// always are hits to include whatever the query.
+	always []Hit
+	// inView has the texts of the turns that the model is shown anyway.
+	inView map[string]bool
+	// withheld is a session from which nothing may be recalled, or "".
+	withheld string
+}
+
+// quotes reports whether an item holds anything that was said in session.
+func (s *shelf) quotes(id, session string) bool {
+	switch e := s.entries[id]; {
+	case session == "":
+		return false
+	case e.Turn != nil:
+		return e.Turn.Session == session
+	case e.Fact != nil:
+		return e.Fact.Session == session
+	case e.Episode != nil:
+		return e.Episode.Session == session
+	}
+	return slices.ContainsFunc(s.runs.ids(session), func(run string) bool { return s.members[id][run] })
 }
 
 const (
@@ -42,22 +71,24 @@ const (
 	repeatSimilarity = 0.8
 )
 
-// recall fills the budget, starting with always. It passes over the turns whose text is inView.
-func (s *shelf) recall(q question, always []Hit, inView map[string]bool) Recollection {
+// recall fills the budget.
+func (s *shelf) recall(q question, o occasion) Recollection {
 	c := s.config.Recall
 	filter := index.Filter{MinCoverage: c.MinRelevance, Keep: func(id string) bool {
 		switch e := s.entries[id]; {
+		case s.quotes(id, o.withheld):
+			return false
 		case e.Fact != nil:
 			return e.Fact.Confidence >= c.MinConfidence
 		case e.Episode != nil:
 			return !e.Episode.Archived
 		case e.Turn != nil:
-			return !inView[e.Turn.Text] && s.outdated[id] == nil
+			return !o.inView[e.Turn.Text] && s.outdated[id] == nil
 		}
 		return true
 	}}
 	p := page{shelf: s}
-	p.take(always, len(always))
+	p.take(slices.DeleteFunc(o.always, func(h Hit) bool { return s.quotes(h.ID, o.withheld) }), len(o.always))
 	if rules.SmallTalk(q.text) {
 		return p.Recollection
 	}

@@ -56,11 +56,23 @@ func (m *Memory) runSearch(ctx context.Context, arguments string) (string, error
 	if err != nil {
 		return "", err
 	}
-	r, err := m.Recall(ctx, query)
+	r, err := m.recall(ctx, query, m.verdicts.get(searchKey(ctx)).withheld)
 	if err == nil && r.Text == "" {
 		return "Nothing relevant is remembered.", nil
 	}
 	return r.Text, err
+}
+
+// confine tells search_memory, which does not see the request, whether the session in scope is withheld from the agent.
+func (m *Memory) confine(ctx context.Context, req *chat.Request, calls []chat.ToolCall) {
+	if slices.ContainsFunc(calls, func(call chat.ToolCall) bool { return call.Name == searchTool }) && filtered(req) {
+		m.verdicts.put(searchKey(ctx), verdict{withheld: chat.ScopeFrom(ctx).Session})
+	}
+}
+
+func searchKey(ctx context.Context) string {
+	scope := chat.ScopeFrom(ctx)
+	return newID("search", scope.User, scope.Session, scope.Agent)
 }
 
 func (m *Memory) runRemember(ctx context.Context, arguments string) (string, error) {
@@ -150,6 +162,8 @@ func untrusted(req *chat.Request) []string {
 type verdict struct {
 	turn    string
 	refused bool
+	// withheld is for a search: see [occasion].
+	withheld string
 }
 
 func verdictKey(ctx context.Context, fact string) string {
