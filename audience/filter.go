@@ -33,7 +33,7 @@ type Config struct {
 	// What it leaves empty stays as it was.
 	Sender func(context.Context, chat.Message) chat.Sender
 	// Counter sizes the report, and decides nothing. It counts the whole history
-	// on every call, so the default is the quick [tokens.Estimator].
+	// on every call, so the default only estimates: four bytes make a token.
 	Counter tokens.Counter
 
 	// OnEvent and Logger receive events. With neither, failures go to [slog.Default].
@@ -56,10 +56,15 @@ func New(cfg Config) (*Filter, error) {
 		}
 	}
 	if cfg.Counter == nil {
-		cfg.Counter = tokens.Estimator{}
+		cfg.Counter = byLength{}
 	}
 	return &Filter{cfg: cfg, events: events.Sink{Hook: Name, Callback: cfg.OnEvent, Logger: cfg.Logger}}, nil
 }
+
+// byLength estimates a text's tokens without reading it.
+type byLength struct{}
+
+func (byLength) Count(text string) int { return (len(text) + 3) / 4 }
 
 // ErrNoAgent is returned when neither the configuration nor the scope names the agent.
 var ErrNoAgent = errors.New("audience: no agent is named: set Config.Agent, or Agent in the context's chat.Scope")

@@ -164,6 +164,17 @@ func TestACallbackSuppliesTheSender(t *testing.T) {
 		seen(t, cfg, chat.User("Go"), message("a", "Mine"), message("b", "Aside"), message("n", "Limit"), message("b", "@ada yours")))
 }
 
+func TestASendersLabelHidesNoMentionAndIsNotRepeated(t *testing.T) {
+	senders := map[string]chat.Sender{"Sam": human, "ada": ada, "Bo": bo}
+	cfg := audience.Config{Sender: func(_ context.Context, m chat.Message) chat.Sender {
+		name, _, _ := strings.Cut(m.Text(), ": ")
+		return senders[name]
+	}}
+	assert.Equal(t, []string{"user Sam: @ada go", "assistant ada: @bo help", "user Bo: @ada here"}, seen(t, cfg,
+		chat.User("Sam: @ada go"), chat.User("Sam: @bo wait"), chat.Assistant("ada: @bo help"), chat.Assistant("Bo: @ada here"), chat.Assistant("Bo: ask @ada"),
+		from(bo, "Sam: @ada go"))) // a quotation
+}
+
 func TestABrokenCallbackIsReportedOnceAndTheCallGoesOn(t *testing.T) {
 	var failures []string
 	cfg := audience.Config{

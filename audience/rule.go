@@ -1,6 +1,10 @@
 package audience
 
-import "github.com/winnow/winnow/chat"
+import (
+	"strings"
+
+	"github.com/winnow/winnow/chat"
+)
 
 // A Rule says whether a message concerns the named agent, and gives a short
 // reason for the report. It must depend on its arguments alone, or views will
@@ -17,7 +21,8 @@ type Rule func(agent string, m chat.Message) (in bool, reason string)
 //
 // Each line counts as a paragraph, and several mentions may open one: "@ada,
 // @bo and @cy: go". Names match in any letter case and script. E-mail
-// addresses, URLs and code hold no mentions.
+// addresses, URLs and code hold no mentions. The sender's own name may come
+// first, as in "bo: @ada go".
 func DefaultRule(agent string, m chat.Message) (in bool, reason string) {
 	switch m.Sender.Kind {
 	case chat.SenderWorld:
@@ -25,7 +30,8 @@ func DefaultRule(agent string, m chat.Message) (in bool, reason string) {
 	case chat.SenderNotice:
 		return false, "notice"
 	}
-	switch strongestMention(m.Text(), agent) {
+	text, _ := cutLabel(m)
+	switch strongestMention(text, agent) {
 	case addressed:
 		return true, "addressed to this agent"
 	case inPassing:
@@ -37,4 +43,16 @@ func DefaultRule(agent string, m chat.Message) (in bool, reason string) {
 		return false, "from another agent, to nobody"
 	}
 	return true, "from a human, to everyone"
+}
+
+// cutLabel returns m's text without the "name: " by which a history that has
+// no place for senders says who is talking.
+func cutLabel(m chat.Message) (text string, labelled bool) {
+	text = m.Text()
+	if name := m.Sender.Name; name != "" && len(text) > len(name) && strings.EqualFold(text[:len(name)], name) {
+		if said, ok := strings.CutPrefix(text[len(name):], ": "); ok {
+			return said, true
+		}
+	}
+	return text, false
 }

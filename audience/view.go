@@ -30,6 +30,7 @@ type view struct {
 func (v *view) build(req *chat.Request) chat.Report {
 	fixed := tokens.Request(v.cfg.Counter, req.Derive(nil)) // tools and documents
 	report := chat.Report{Hook: Name, TokensBefore: fixed, TokensAfter: fixed, Decisions: make([]chat.Decision, len(req.Messages))}
+	v.messages = make([]chat.Message, 0, len(req.Messages))
 	for i, m := range req.Messages {
 		shown, action, reason := v.add(m)
 		d := chat.Decision{Action: action, Reason: reason, TokensBefore: tokens.Message(v.cfg.Counter, m)}
@@ -109,6 +110,9 @@ func (v *view) admit(m chat.Message, sender chat.Sender) (shown chat.Message, ac
 func relay(m chat.Message) chat.Message {
 	relayed := chat.Message{Role: chat.RoleUser, Sender: m.Sender, ID: m.ID, ChatID: m.ChatID}
 	label := cmp.Or(m.Sender.Name, string(m.Sender.Kind)) + ": "
+	if _, labelled := cutLabel(m); labelled {
+		label = ""
+	}
 	for _, p := range m.Parts {
 		switch {
 		case p.Injected:
