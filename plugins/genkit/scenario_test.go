@@ -66,6 +66,7 @@ func TestScenarios(t *testing.T) {
 				return connect(t, provider, target.URL, target.Model).agent(target.Hook)
 			}}
 			scenario.Run(t, adapter)
+			scenario.Restart(t, adapter)
 		})
 	}
 }
@@ -92,8 +93,15 @@ func (c client) agent(hook middleware.Hook) scenario.Agent {
 		if task.HookTools {
 			tools = append(tools, winnowgenkit.Tools(hook)...)
 		}
+		history, err := winnowgenkit.Messages(task.History)
+		if err != nil {
+			return scenario.Outcome{}, err
+		}
+		if task.History == nil {
+			history = append(history, ai.NewSystemTextMessage(task.System))
+		}
 		options := []ai.GenerateOption{
-			ai.WithSystem(task.System), ai.WithMessages(prompt), ai.WithTools(tools...),
+			ai.WithMessages(append(history, prompt)...), ai.WithTools(tools...),
 			ai.WithMaxTurns(scenario.MaxSteps), ai.WithMiddleware(middlewares...),
 		}
 		if task.Stream != nil {

@@ -23,13 +23,15 @@ func TestScenarios(t *testing.T) {
 		loopback.Gemini:    {scenario.SignedReasoning: unsigned, scenario.StreamedReasoning: unsigned, scenario.SignatureRetry: unsigned},
 	}
 	eachProvider(t, func(t *testing.T, provider loopback.Provider) {
-		scenario.Run(t, scenario.Adapter{Provider: provider, Cannot: cannot[provider], Connect: func(t *testing.T, target scenario.Target) scenario.Agent {
+		adapter := scenario.Adapter{Provider: provider, Cannot: cannot[provider], Connect: func(t *testing.T, target scenario.Target) scenario.Agent {
 			llm := connect(t, provider, target.URL, target.Model)
 			if target.Hook != nil {
 				llm = winnowlangchain.Model(llm, target.Hook)
 			}
 			return loop{llm, target.Hook}.run
-		}})
+		}}
+		scenario.Run(t, adapter)
+		scenario.Restart(t, adapter)
 	})
 }
 
@@ -44,10 +46,14 @@ func (l loop) run(ctx context.Context, task scenario.Task) (outcome scenario.Out
 	if err != nil {
 		return outcome, err
 	}
-	history := []llms.MessageContent{llms.TextParts(system, task.System), llms.TextParts(human, task.Prompt)}
-	if task.Image != nil {
-		history[1].Parts = append(history[1].Parts, llms.BinaryPart("image/png", task.Image))
+	history, prompt := []llms.MessageContent{llms.TextParts(system, task.System)}, llms.TextParts(human, task.Prompt)
+	if task.History != nil {
+		history = winnowlangchain.Messages(task.History)
 	}
+	if task.Image != nil {
+		prompt.Parts = append(prompt.Parts, llms.BinaryPart("image/png", task.Image))
+	}
+	history = append(history, prompt)
 	for range scenario.MaxSteps {
 		resp, err := l.llm.GenerateContent(ctx, history, options...)
 		if err != nil {

@@ -13,6 +13,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/winnow/winnow/chat"
 	"github.com/winnow/winnow/middleware"
 	"github.com/winnow/winnow/plugins/internal/loopback"
 )
@@ -51,6 +52,9 @@ type Agent func(ctx context.Context, task Task) (Outcome, error)
 // A Task is one conversation.
 type Task struct {
 	System, Prompt string
+	// History, if set, is a stored conversation, which takes the place of System.
+	// Only [Restart] sets it.
+	History []chat.Message
 	// Image, if set, is a PNG that follows Prompt in the user's message.
 	Image []byte
 	// Tools take a JSON object and return plain text. Their Run needs the
