@@ -126,7 +126,7 @@ var table = []struct {
 	{name: Cancellation, run: cancellation},
 	{name: Concurrent, run: concurrent},
 	{name: NestedAgent, run: nestedAgent},
-	{name: Overcount, run: overcount, long: true},
+	{name: Overcount, run: overcount, only: []loopback.Provider{loopback.Anthropic}, long: true}, // LongLoop checks each provider's usage
 }
 
 func discard(string) {}
