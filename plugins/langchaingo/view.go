@@ -40,6 +40,10 @@ func (h history) rebuild(m chat.Message, i int, c client) llms.MessageContent {
 	// A client that does not know cache markers loses the text inside them, so
 	// an unknown one gets them only where the caller has used them.
 	takesMarkers := c != otherClient || slices.ContainsFunc(before, func(p chat.Part) bool { return p.Cache != "" })
+	// Ollama's client refuses a second text, also on the far side of an image.
+	if c == otherClient && m.Role == chat.RoleUser && countTexts(before) <= 1 {
+		m.Parts = gatherTexts(m.Parts)
+	}
 	m.Parts = joinTexts(m.Parts)
 	return nativeMessage(m, func(p chat.Part) llms.ContentPart {
 		if j := slices.IndexFunc(before, p.Equal); j >= 0 {
@@ -52,13 +56,31 @@ func (h history) rebuild(m chat.Message, i int, c client) llms.MessageContent {
 	})
 }
 
-// joinTexts merges neighbouring texts, since Ollama's client refuses a second
-// one and several others read only the first. A cache marker ends its text.
+func isText(p chat.Part) bool { return p.Kind == chat.KindText }
+
+func countTexts(parts []chat.Part) (n int) {
+	for _, p := range parts {
+		if isText(p) {
+			n++
+		}
+	}
+	return n
+}
+
+// gatherTexts moves every text up to the first.
+func gatherTexts(parts []chat.Part) []chat.Part {
+	first := max(slices.IndexFunc(parts, isText), 0)
+	texts := slices.DeleteFunc(slices.Clone(parts), func(p chat.Part) bool { return !isText(p) })
+	return slices.Insert(slices.DeleteFunc(slices.Clone(parts), isText), first, texts...)
+}
+
+// joinTexts merges neighbouring texts, since several clients read only the
+// first. A cache marker ends its text.
 func joinTexts(parts []chat.Part) []chat.Part {
 	joined := make([]chat.Part, 0, len(parts))
 	for _, p := range parts {
 		last := len(joined) - 1
-		if last < 0 || p.Kind != chat.KindText || joined[last].Kind != chat.KindText || joined[last].Cache != "" {
+		if last < 0 || !isText(p) || !isText(joined[last]) || joined[last].Cache != "" {
 			joined = append(joined, p)
 			continue
 		}
