@@ -11,8 +11,10 @@ import (
 	"github.com/pkoukk/tiktoken-go"
 	loader "github.com/pkoukk/tiktoken-go-loader"
 	"github.com/stretchr/testify/require"
+	"github.com/tmc/langchaingo/agents"
 	"github.com/tmc/langchaingo/llms"
 	"github.com/tmc/langchaingo/memory"
+	"github.com/tmc/langchaingo/schema"
 
 	"github.com/winnow/winnow/chat"
 	"github.com/winnow/winnow/contextmgr"
@@ -42,16 +44,22 @@ func BenchmarkKnownHistory(b *testing.B) {
 		known = append(known, benchRound(n)...)
 	}
 	b.Run("Model", func(b *testing.B) { benchmarkModel(b, known) })
+	b.Run("Memory", func(b *testing.B) { benchmarkMemory(b, known) })
+	b.Run("Agent", benchmarkAgent)
 	b.Run("ConversationTokenBuffer", func(b *testing.B) { benchmarkTokenBuffer(b, known) })
 	b.Run("tiktoken-go recount", func(b *testing.B) { benchmarkRecount(b, known) })
 }
 
-func benchmarkModel(b *testing.B, known []llms.MessageContent) {
+func benchManager(b *testing.B) *contextmgr.Manager {
 	m, err := contextmgr.New(contextmgr.Config{Window: benchWindow, OnEvent: func(context.Context, chat.Event) {}})
 	require.NoError(b, err)
-	inner := &fakeModel{}
+	return m
+}
+
+func benchmarkModel(b *testing.B, known []llms.MessageContent) {
+	m, inner := benchManager(b), &fakeModel{}
 	llm, tools := winnowlangchain.Model(inner, m), llms.WithTools(winnowlangchain.Definitions(m))
-	_, err = llm.GenerateContent(b.Context(), known, tools)
+	_, err := llm.GenerateContent(b.Context(), known, tools)
 	require.NoError(b, err)
 
 	history := slices.Grow(slices.Clone(known), 2)
@@ -65,6 +73,49 @@ func benchmarkModel(b *testing.B, known []llms.MessageContent) {
 		}
 	}
 	require.Less(b, len(inner.messages), len(known))
+}
+
+func benchmarkMemory(b *testing.B, known []llms.MessageContent) {
+	var messages []llms.ChatMessage
+	for pair := range slices.Chunk(texts(known), 2) {
+		messages = append(messages, llms.HumanChatMessage{Content: pair[0]}, llms.AIChatMessage{Content: pair[1]})
+	}
+	history := memory.NewChatMessageHistory(memory.WithPreviousMessages(messages))
+	mem := winnowlangchain.Memory(benchManager(b), memory.WithChatHistory(history))
+	load := func(inputs map[string]any) {
+		_, err := mem.LoadMemoryVariables(b.Context(), inputs)
+		require.NoError(b, err)
+	}
+	load(nil)
+	b.ReportAllocs()
+	for n := knownRounds; b.Loop(); n++ {
+		load(map[string]any{"input": fmt.Sprint("And page ", n, "?")})
+	}
+}
+
+// benchmarkAgent includes the MRKL agent's own work on the view.
+func benchmarkAgent(b *testing.B) {
+	step := func(n int) schema.AgentStep {
+		input := fmt.Sprint("page ", n)
+		return schema.AgentStep{Action: schema.AgentAction{Tool: "read", ToolInput: input, Log: "Action: read\nAction Input: " + input}, Observation: prose(input, 61)}
+	}
+	steps := make([]schema.AgentStep, knownRounds+1)
+	for n := range steps {
+		steps[n] = step(n)
+	}
+	agent := winnowlangchain.Agent(agents.NewOneShotAgent(saying("Final Answer: done"), nil), benchManager(b))
+	plan := func(steps []schema.AgentStep) {
+		_, _, err := agent.Plan(b.Context(), steps, map[string]string{"input": task})
+		require.NoError(b, err)
+	}
+	plan(steps[:knownRounds])
+	b.ReportAllocs()
+	for n := len(steps); b.Loop(); n++ {
+		b.StopTimer()
+		steps[knownRounds] = step(n)
+		b.StartTimer()
+		plan(steps)
+	}
 }
 
 // benchmarkTokenBuffer gives the buffer a limit that it does not reach, which

@@ -3,6 +3,8 @@ package winnowlangchain
 import (
 	"strings"
 
+	"github.com/tmc/langchaingo/llms"
+
 	"github.com/winnow/winnow/chat"
 )
 
@@ -14,6 +16,29 @@ const (
 	humanPrefix = humanName + ": "
 	aiPrefix    = aiName + ": "
 )
+
+// bufferString returns what [llms.GetBufferString] does. It copies the text of
+// ordinary messages only once, since every turn prints the whole history.
+func bufferString(messages []llms.ChatMessage, human, ai string) (string, error) {
+	pieces := make([]string, 0, 4*len(messages))
+	for i, message := range messages {
+		if i > 0 {
+			pieces = append(pieces, "\n")
+		}
+		if m, ok := message.(llms.HumanChatMessage); ok {
+			pieces = append(pieces, human, ": ", m.Content)
+		} else if m, ok := message.(llms.AIChatMessage); ok && m.FunctionCall == nil {
+			pieces = append(pieces, ai, ": ", m.Content)
+		} else {
+			line, err := llms.GetBufferString(messages[i:i+1], human, ai)
+			if err != nil {
+				return "", err
+			}
+			pieces = append(pieces, line)
+		}
+	}
+	return strings.Join(pieces, ""), nil
+}
 
 // parseBuffer divides a printed history into messages, which [renderBuffer]
 // prints back exactly. Text under no known prefix is one notice.

@@ -58,13 +58,13 @@ func (m *managedMemory) LoadMemoryVariables(ctx context.Context, inputs map[stri
 	if m.ReturnMessages {
 		return map[string]any{m.MemoryKey: t.view()}, nil
 	}
-	text, err := llms.GetBufferString(t.view(), m.HumanPrefix, m.AIPrefix)
+	text, err := bufferString(t.view(), m.HumanPrefix, m.AIPrefix)
 	if err != nil {
 		return nil, fmt.Errorf("rendering the chat history: %w", err)
 	}
 	variables := map[string]any{m.MemoryKey: text}
 	if m.MemoryKey == historyKey && m.HumanPrefix == humanName && m.AIPrefix == aiName {
-		if whole, err := llms.GetBufferString(t.stored, humanName, aiName); err == nil && whole != text {
+		if whole, err := bufferString(t.stored, humanName, aiName); err == nil && whole != text {
 			variables[wholeHistoryKey] = whole
 		}
 	}
