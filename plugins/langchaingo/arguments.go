@@ -1,11 +1,12 @@
 package winnowlangchain
 
 import (
-	"encoding/json"
 	"slices"
 	"strings"
 
 	"github.com/tmc/langchaingo/llms"
+
+	"github.com/winnow/winnow/internal/rawjson"
 )
 
 // agentParameter is the one parameter that the OpenAI functions agent gives every tool.
@@ -36,13 +37,5 @@ func takesAgentParameter(f llms.FunctionDefinition) bool {
 
 // object returns the JSON object with one field, as a model would write it.
 func object(name, value string) string {
-	var out strings.Builder
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(map[string]string{name: value}) // strings always encode
-	return strings.TrimSuffix(out.String(), "\n")
-}
-
-func isObject(text string) bool {
-	return strings.HasPrefix(strings.TrimSpace(text), "{") && json.Valid([]byte(text))
+	return "{" + rawjson.Quote(name) + ":" + rawjson.Quote(value) + "}"
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/tmc/langchaingo/schema"
 
 	"github.com/winnow/winnow/chat"
+	"github.com/winnow/winnow/internal/rawjson"
 )
 
 const (
@@ -28,7 +29,7 @@ func stepMessages(step schema.AgentStep) (call, result chat.Message) {
 
 func actionMessage(action schema.AgentAction) chat.Message {
 	call := chat.ToolCall{ID: action.ToolID, Name: cmp.Or(action.Tool, unparsedTool), Arguments: action.ToolInput}
-	if !isObject(call.Arguments) {
+	if !rawjson.IsObject(call.Arguments) {
 		call.Arguments = object(inputParameter, call.Arguments)
 	}
 	thought, _ := splitLog(action)
@@ -49,7 +50,7 @@ func changedAction(action schema.AgentAction, m chat.Message) schema.AgentAction
 	_, endsWithInput := splitLog(action)
 	if calls := m.Calls(); len(calls) > 0 {
 		input := gjson.Get(calls[0].Arguments, inputParameter)
-		if wrapped := !isObject(action.ToolInput); wrapped && input.Exists() {
+		if wrapped := !rawjson.IsObject(action.ToolInput); wrapped && input.Exists() {
 			action.ToolInput = input.String()
 		} else {
 			action.ToolInput = calls[0].Arguments

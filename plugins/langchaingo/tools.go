@@ -8,6 +8,7 @@ import (
 	"github.com/tmc/langchaingo/llms"
 	"github.com/tmc/langchaingo/tools"
 
+	"github.com/winnow/winnow/internal/rawjson"
 	"github.com/winnow/winnow/middleware"
 )
 
@@ -63,7 +64,7 @@ func (t agentTool) mainParameter() string {
 }
 
 func (t agentTool) Call(ctx context.Context, input string) (string, error) {
-	if !isObject(input) {
+	if !rawjson.IsObject(input) {
 		input = object(t.mainParameter(), unquote(strings.TrimSpace(input)))
 	}
 	output, err := t.tool.Run(ctx, input)
