@@ -122,7 +122,7 @@ func TestFingerprint(t *testing.T) {
 	} {
 		assert.NotEqual(t, base.Fingerprint(), change(f), "it covers %s", name)
 	}
-	assert.Equal(t, "7ea5c4115756bfd6813ffed6b9174cf1267c32785159f674237d73d141d85abd", chat.Fingerprint{}.Then(base.Fingerprint()).Then(result("a").Fingerprint()).String(),
+	assert.Equal(t, "dad4bbd385f13f8d0287547f19893623587909c82f095f63a5cccad1090118d2", chat.Message{Role: chat.RoleTool, Parts: append(base.Parts, result("a").Parts...)}.Fingerprint().String(),
 		"stored checkpoints and handles depend on this value")
 }
 

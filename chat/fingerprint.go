@@ -25,15 +25,6 @@ func (m Message) Fingerprint() Fingerprint {
 	return Fingerprint(h.Sum(nil))
 }
 
-// Then returns the fingerprint of the sequence f followed by next. Start from
-// the zero Fingerprint.
-func (f Fingerprint) Then(next Fingerprint) Fingerprint {
-	var both [2 * sha256.Size]byte
-	copy(both[:], f[:])
-	copy(both[sha256.Size:], next[:])
-	return sha256.Sum256(both[:])
-}
-
 type fieldHash struct{ hash.Hash }
 
 // write puts a length before each field, so that no two lists read alike.

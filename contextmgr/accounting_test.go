@@ -2,6 +2,7 @@ package contextmgr_test
 
 import (
 	"bytes"
+	"context"
 	"log/slog"
 	"math"
 	"strings"
@@ -12,6 +13,7 @@ import (
 
 	"github.com/winnow/winnow/chat"
 	"github.com/winnow/winnow/contextmgr"
+	"github.com/winnow/winnow/middleware"
 	"github.com/winnow/winnow/store"
 	"github.com/winnow/winnow/tokens"
 )
@@ -25,7 +27,7 @@ func (a *agent) bill(view *chat.Request, ratio float64) {
 func TestTheRatioIsLearnedInStepsAndStored(t *testing.T) {
 	cfg := contextmgr.Config{Window: 8000, Store: store.InMemory(0)}
 	a := newAgent(t, cfg)
-	before := a.work(4)
+	before := a.work(20)
 	a.bill(before, 1.17)
 
 	after := a.view()
@@ -65,7 +67,7 @@ func TestAnEstimatorIsCalibratedWithoutAClamp(t *testing.T) {
 
 func TestUsageThatIsNotOneRequestsSizeTeachesNothing(t *testing.T) {
 	a := newAgent(t, contextmgr.Config{Window: 8000, Model: "claude-opus-5-5"})
-	view := a.work(4)
+	view := a.work(20)
 	a.bill(view, 6) // summed over a tool loop
 	for range 30 {
 		a.bill(view, 0.1) // without the cached tokens
@@ -194,4 +196,19 @@ func TestIDsAreRewrittenOnlyForProvidersThatNeedIt(t *testing.T) {
 		a.say(chat.Assistant("", call), chat.Result(call, "a.go"))
 		assert.Equal(t, want, last(a.view()).Parts[0].Result.ID)
 	}
+}
+
+// Anthropic adds some 350 tokens to any request that has tools.
+func TestFixedFramingOnASmallRequestIsNotARatio(t *testing.T) {
+	a := newAgent(t, contextmgr.Config{Window: 100_000})
+	a.read(20)
+	_, err := middleware.Call(a.ctx, a.Manager, a.request(), func(_ context.Context, view *chat.Request) (*chat.Response, error) {
+		return &chat.Response{Usage: chat.Usage{Input: size(view) + 350}}, nil
+	})
+	require.NoError(t, err)
+
+	other := chat.WithScope(a.ctx, chat.Scope{User: "other"})
+	view, err := a.BeforeModel(other, &chat.Request{Messages: []chat.Message{chat.System(source(0, 5000)), chat.User("Hello")}})
+	require.NoError(t, err, "half of the window")
+	assert.Less(t, report(view).Ratio, 1.1)
 }

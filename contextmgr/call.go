@@ -3,6 +3,7 @@ package contextmgr
 import (
 	"cmp"
 	"context"
+	"crypto/sha256"
 	"fmt"
 	"time"
 
@@ -23,6 +24,7 @@ type call struct {
 	profile Profile
 	recall  bool // the request offers the recall tool
 	pins    string
+	entries []*form
 
 	ratio    float64
 	budget   int // what the provider would count as the budget
@@ -45,7 +47,7 @@ func (m *Manager) begin(ctx context.Context, req *chat.Request) (*call, error) {
 		c.overhead += tokens.Message(m.cfg.Counter, notice(c.pins))
 	}
 	// The user and the session are in the store's key already.
-	seed := m.identity.Then(chat.System(fmt.Sprint(c.recall, " ", c.scope.Agent)).Fingerprint())
+	seed := sha256.Sum256(fmt.Appendf(nil, "%s %t %s", m.identity, c.recall, c.scope.Agent))
 	c.history = m.read(ctx, req.Messages, c.owner, seed)
 	return c, nil
 }

@@ -35,8 +35,9 @@ type lessons struct {
 	// Summary is the model's account of the first Summarized messages.
 	Summary    string `json:"summary,omitempty"`
 	Summarized int    `json:"summarized,omitempty"`
-	// Ceiling is a budget lower than the configured one, that a rejection taught.
-	Ceiling int `json:"ceiling,omitempty"`
+	// Ceiling is the limit that a rejection named for CeilingModel, in our count.
+	Ceiling      int    `json:"ceiling,omitempty"`
+	CeilingModel string `json:"ceiling_model,omitempty"`
 	// Reasoning is "keep" or "drop" if a rejection overruled the profile.
 	Reasoning string `json:"reasoning,omitempty"`
 	// Unsigned is the number of messages whose signatures Gemini has refused.

@@ -49,7 +49,7 @@ func TestBranchesAndEditsFindTheirOwnCheckpoints(t *testing.T) {
 func TestACheckpointIsFoundFarBack(t *testing.T) {
 	a := newAgent(t, contextmgr.Config{Window: 100_000})
 	a.work(5)
-	compacted, err := a.Compact(a.ctx, a.request(), "")
+	compacted, err := a.Compact(a.ctx, a.request(), contextmgr.CompactOptions{})
 	require.NoError(t, err)
 	for range 700 {
 		a.use("ping", "pong")
@@ -175,4 +175,10 @@ func TestTenThousandConversationsStayWithinMaxMemory(t *testing.T) {
 	}
 	assert.Less(t, heap()-before, maxMemory)
 	assert.Equal(t, 10_000, m.TotalStats().Compactions)
+}
+
+func TestPinsOnTheFirstCallAreNoCompaction(t *testing.T) {
+	a := newAgent(t, contextmgr.Config{Window: 8000})
+	a.ctx = contextmgr.WithPins(a.ctx, "Never touch production.")
+	assert.Empty(t, report(a.view()).Compaction)
 }

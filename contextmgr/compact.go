@@ -29,6 +29,7 @@ type compaction struct {
 	limit int // the view must not exceed this
 	goal  int // nor should it reach this, or the next call compacts again
 	fill  int // what to fill, beyond what is fixed
+	span  int // of fill: what is left by the messages that later compactions must keep too
 	fixed int
 
 	fates  []fate // 0 until decided
@@ -40,21 +41,28 @@ type compaction struct {
 	lastScreen, lastMedia int // the newest messages that have one, or -1
 }
 
-// compact makes the checkpoint that follows v's. Each step has a file.
-func (c *call) compact(v *view, o order) (*checkpoint, error) {
-	k := c.plan(v, o)
+// compact makes the checkpoint that follows last. Each step has a file.
+func (c *call) compact(last *checkpoint, o order) (*checkpoint, error) {
+	k := c.plan(last.lessons, o)
 	k.protect()
+	k.allot()
 	if err := k.fit(); err != nil {
+		if o.limit == 0 && k.limit < c.budget { // let the provider judge whether its ceiling still holds
+			lifted := *last
+			lifted.Ceiling = 0
+			return c.compact(&lifted, o)
+		}
 		return nil, err
 	}
+	k.allot()
 	k.keepRecent()
 	k.keepOlder()
 	cp := &checkpoint{
 		Version: checkpointVersion, Covers: len(c.messages), Recent: k.recent, Cuts: k.cuts, Pins: c.pinsFingerprint(),
 		key: c.keys([]int{len(c.messages)})[0],
 	}
-	if cp.Covers == v.Covers {
-		cp.Revision = v.Revision + 1
+	if cp.Covers == last.Covers {
+		cp.Revision = last.Revision + 1
 	}
 	if err := k.writeDigest(cp); err != nil {
 		return nil, err
@@ -63,21 +71,18 @@ func (c *call) compact(v *view, o order) (*checkpoint, error) {
 	return cp, nil
 }
 
-func (c *call) plan(v *view, o order) *compaction {
+func (c *call) plan(learned lessons, o order) *compaction {
 	k := &compaction{
-		call: c, order: o, lessons: v.lessons, rounds: chat.Rounds(c.messages),
+		call: c, order: o, lessons: learned, rounds: chat.Rounds(c.messages),
 		cuts: map[int]cut{}, lastScreen: -1, lastMedia: -1,
 	}
-	k.Ceiling, k.Reasoning = cmp.Or(o.ceiling, k.Ceiling), cmp.Or(o.reasoning, k.Reasoning)
-	k.Unsigned = max(o.unsigned, k.Unsigned)
-	k.recent = k.newest().Start
-	k.fixed = c.fixed(k.recent)
-	k.limit = c.limit(k.lessons)
-	k.goal = c.trigger(k.limit, k.fixed) - 1
-	k.fill = max(int(c.m.cfg.Target*float64(k.limit-k.fixed)), 0)
-	if o.halve {
-		k.fill = min(k.fill, (v.tokens-v.fixed)/2)
+	k.Reasoning, k.Unsigned = cmp.Or(o.reasoning, k.Reasoning), max(o.unsigned, k.Unsigned)
+	if o.lasting {
+		k.Ceiling, k.CeilingModel = o.limit, c.req.Model
 	}
+	k.recent, k.fixed = k.newest().Start, c.fixed(len(c.messages))
+	k.limit = min(c.limit(k.lessons), cmp.Or(o.limit, c.budget))
+	k.goal = c.trigger(k.limit, k.fixed) - 1
 	for i := range slices.Backward(c.messages) {
 		if k.lastScreen < 0 && c.entry(i).screen {
 			k.lastScreen = i
@@ -91,7 +96,19 @@ func (c *call) plan(v *view, o order) *compaction {
 
 func (k *compaction) newest() chat.Round { return k.rounds[len(k.rounds)-1] }
 
-func (k *compaction) share(of float64) int { return int(of * float64(k.fill)) }
+// allot works out how much to fill, once the protected messages are kept.
+// However large those are, the same share of the way to the next compaction stays free.
+func (k *compaction) allot() {
+	lasting := k.used
+	for i := k.newest().Start; i < k.newest().End; i++ {
+		lasting -= k.form(i, k.cuts[i]).tokens
+	}
+	k.span = max(int(k.m.cfg.Target/k.m.cfg.Levels.Compact*float64(k.goal-k.fixed-lasting)), 0)
+	k.span = min(k.span, cmp.Or(k.most, k.span))
+	k.fill = lasting + k.span
+}
+
+func (k *compaction) share(of float64) int { return int(of * float64(k.span)) }
 
 // cutFor returns the cut with which message i is kept for the given reason.
 func (k *compaction) cutFor(i int, why fate) cut {

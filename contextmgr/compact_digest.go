@@ -32,7 +32,7 @@ func (k *compaction) writeDigest(cp *checkpoint) error {
 	}
 	in := digest.Input{
 		Counter: k.m.cfg.Counter, MaxTokens: room, MaxTextChars: k.m.cfg.Limits.TextChars,
-		Summary: k.fitSummary(room), Steps: k.steps(),
+		Summary: k.fitSummary(room), Steps: k.steps(), Answered: slices.Contains(k.fates, keptUser),
 	}
 	if k.recall {
 		in.Recall = recallName

@@ -1,39 +1,59 @@
 package contextmgr
 
 import (
+	"maps"
 	"slices"
 	"sort"
 
 	"github.com/winnow/winnow/chat"
 )
 
+// userEnds is enough for the head and the tail of a user's message.
+const userEnds = 256
+
 // fit cuts the protected messages until they leave room for a digest or, if
 // that would maim them, until they fit at all. The largest pieces go first.
 func (k *compaction) fit() error {
-	comfortable, room := k.goal-k.fixed, k.limit-k.fixed
-	if k.count < len(k.messages) {
-		comfortable -= k.share(digestLeast)
-	} else {
-		comfortable = room
+	room, uncut := k.limit-k.fixed, maps.Clone(k.cuts)
+	if k.shrink(); k.used <= room {
+		return nil
 	}
-	// A user's message keeps at least its ends, and more for as long as results can give way.
-	const userEnds = 256
+	k.recut(room, func(c *cut) { c.Injected = true })
+	k.recut(room, func(c *cut) { c.Signed = true })
+	if k.cutTexts(room, minPieceTokens, min(userEnds, k.m.eighth())); k.used > room { // what those signatures covered
+		k.recut(-1, func(c *cut) { c.Bare = true }) // all at once, so that linked parts go together
+	}
+	k.recut(room, func(c *cut) { c.Middle = true })
+	if k.used > room {
+		return &BudgetError{Budget: k.theirs(k.limit), Fixed: k.theirs(k.fixed), Messages: k.theirs(k.used), Tools: len(k.req.Tools)}
+	}
+	// What went may have left room for the texts and the media after all.
+	smallest, used := maps.Clone(k.cuts), k.used
+	for i, c := range smallest {
+		k.used -= k.form(i, c).tokens
+		c.Tokens, c.Media = uncut[i].Tokens, uncut[i].Media
+		k.cuts[i], k.used = c, k.used+k.form(i, c).tokens
+	}
+	if k.shrink(); k.used > room {
+		k.cuts, k.used = smallest, used
+	}
+	return nil
+}
+
+// shrink cuts texts and drops media. A user's message keeps more than its ends
+// for as long as results can give way.
+func (k *compaction) shrink() {
+	room := k.limit - k.fixed
+	comfortable := room
+	if k.count < len(k.messages) {
+		comfortable = k.goal - k.fixed - k.share(digestLeast)
+	}
 	k.cutTexts(comfortable, max(room/16, minPieceTokens), k.m.eighth())
 	k.dropMedia(comfortable, 1, chat.RoleTool)
 	k.cutTexts(room, minPieceTokens, k.m.eighth())
 	k.dropMedia(room, 0, chat.RoleTool)
 	k.cutTexts(room, minPieceTokens, min(userEnds, k.m.eighth()))
 	k.dropMedia(room, 0, chat.RoleAssistant, chat.RoleUser)
-	k.recut(room, func(c *cut) { c.Injected = true })
-	k.recut(room, func(c *cut) { c.Signed = true })
-	k.cutTexts(room, minPieceTokens, min(userEnds, k.m.eighth())) // what those signatures covered
-	if k.used > room {
-		k.recut(-1, func(c *cut) { c.Bare = true }) // all at once, so that linked parts go together
-	}
-	if k.used > room {
-		return &BudgetError{Budget: k.theirs(k.limit), Fixed: k.theirs(k.fixed), Messages: k.theirs(k.used), Tools: len(k.req.Tools)}
-	}
-	return nil
 }
 
 // kept returns the indexes of the messages kept so far.
@@ -87,7 +107,6 @@ func (k *compaction) cutTexts(room, floor, userFloor int) {
 			}
 			return saved
 		}
-		// Each further try is a tenth lower at least, so that the loop ends soon.
 		enough := sort.Search(tokens, func(t int) bool { return saves(t) < k.used-room }) - 1
 		tokens = max(min(enough, tokens-1), floor)
 		for _, i := range kept {
@@ -96,7 +115,7 @@ func (k *compaction) cutTexts(room, floor, userFloor int) {
 				k.setCut(i, c)
 			}
 		}
-		if tokens > floor {
+		if tokens > floor { // a further try is a tenth lower at least, so that the loop ends soon
 			tokens = max(tokens*9/10, floor+1)
 		}
 	}

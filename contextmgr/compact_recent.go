@@ -37,7 +37,6 @@ func (k *compaction) keepRecent() {
 		}
 		k.keep(r, keptRecent)
 		k.recent = r.Start
-		k.fixed = k.call.fixed(k.recent)
 	}
 }
 

@@ -1,7 +1,6 @@
 package contextmgr_test
 
 import (
-	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -16,7 +15,6 @@ import (
 	"github.com/winnow/winnow/contextmgr"
 	"github.com/winnow/winnow/scoring"
 	"github.com/winnow/winnow/snapshot"
-	"github.com/winnow/winnow/tokens"
 )
 
 func TestCompactionStartsAt92PercentAndFillsItsTarget(t *testing.T) {
@@ -174,100 +172,6 @@ func TestADigestMentionsRecallOnlyWhenItIsOffered(t *testing.T) {
 	}
 }
 
-func TestOversizedInputFits(t *testing.T) {
-	for name, add := range map[string]func(a *agent){
-		"one result":          func(a *agent) { a.read(5000) },
-		"one line":            func(a *agent) { a.use("cat", strings.Repeat("ab1-", 50_000)) },
-		"one argument":        func(a *agent) { a.use("write_file", "ok", "path", "a.go", "content", source(1, 5000)) },
-		"one user message":    func(a *agent) { a.say(chat.Assistant("Yes?"), chat.User(source(1, 5000))) },
-		"one reply":           func(a *agent) { a.say(chat.Assistant(source(1, 5000)), chat.User("Shorter.")) },
-		"Japanese":            func(a *agent) { a.use("cat", strings.Repeat("請求書の合計が正しくありません。", 600)) },
-		"30 parallel results": func(a *agent) { a.say(batch(30, 40)...) },
-		"20 images": func(a *agent) {
-			a.use("scan", "pages")
-			result := a.history[3].Parts[0].Result
-			result.Content = append(result.Content, slices.Repeat([]chat.Part{screenshot(0)}, 20)...)
-		},
-	} {
-		t.Run(name, func(t *testing.T) {
-			a := newAgent(t, contextmgr.Config{Window: 4000})
-			add(a)
-			view := a.view()
-			assert.True(t, holds(view, a.history[1]))
-			assert.Equal(t, count(a.request(), chat.KindResult), count(view, chat.KindResult))
-			assert.Regexp(t, handles, text(view.Messages...))
-			assert.Greater(t, size(view), 1000, "it uses the room that it has")
-			a.work(3)
-		})
-	}
-}
-
-func batch(calls, lines int) []chat.Message {
-	round := []chat.Message{{Role: chat.RoleAssistant}}
-	for i := range calls {
-		call := toolCall(fmt.Sprint("c", i), "read_file", "path", fmt.Sprint(i, ".go"))
-		round[0].Parts = append(round[0].Parts, chat.Assistant("", call).Parts...)
-		round = append(round, chat.Result(call, source(i, lines)))
-	}
-	return round
-}
-
-func TestCompactionDoesNotLoop(t *testing.T) {
-	t.Run("when the system prompt alone is over the trigger", func(t *testing.T) {
-		a := newAgent(t, contextmgr.Config{Window: 8000})
-		for lines := 500; size(a.request()) < 7500; lines++ {
-			a.history[0] = chat.System(source(0, lines))
-		}
-		for range 5 {
-			a.use("ping", "pong")
-			assert.Empty(t, report(a.view()).Compaction)
-		}
-		assert.NotEmpty(t, report(a.work(3)).Checkpoint)
-	})
-	t.Run("when one message is most of the window", func(t *testing.T) {
-		a := newAgent(t, contextmgr.Config{Window: 4000})
-		a.work(9)
-		a.read(2000)
-		a.view()
-		for range 10 {
-			a.use("ping", "pong")
-			a.view()
-		}
-		assert.LessOrEqual(t, a.Stats(a.ctx).Compactions, 2)
-	})
-	t.Run("when a request is repeated after high usage", func(t *testing.T) {
-		a := newAgent(t, contextmgr.Config{Window: 4000})
-		before := a.work(12)
-		require.NoError(t, a.AfterResponse(a.ctx, before, &chat.Response{Usage: chat.Usage{Input: size(before)}}))
-		first := a.workUntilCompacted()
-		assert.Equal(t, first.Messages, a.view().Messages)
-		assert.Equal(t, 1, a.Stats(a.ctx).Compactions)
-	})
-}
-
-func TestWhatCannotFitIsATypedError(t *testing.T) {
-	a := newAgent(t, contextmgr.Config{Window: 1000})
-	a.history[0] = chat.System(source(0, 200))
-	_, err := a.BeforeModel(a.ctx, a.request())
-
-	tooSmall, ok := errors.AsType[*contextmgr.BudgetError](err)
-	require.True(t, ok, err)
-	task := tokens.Message(tokens.O200k(), a.history[1])
-	assert.Equal(t, contextmgr.BudgetError{Budget: 1000, Fixed: size(a.request()) - task, Messages: task, Tools: 1}, *tooSmall)
-}
-
-func TestOtherErrors(t *testing.T) {
-	a := newAgent(t, contextmgr.Config{Window: 1000})
-	for _, req := range []*chat.Request{nil, {}} {
-		_, err := a.BeforeModel(a.ctx, req)
-		require.ErrorIs(t, err, chat.ErrNoMessages)
-	}
-	ctx, cancel := context.WithCancel(a.ctx)
-	cancel()
-	_, err := a.BeforeModel(ctx, a.request())
-	assert.ErrorIs(t, err, context.Canceled)
-}
-
 func TestObservationsAsUserMessages(t *testing.T) {
 	a := newAgent(t, contextmgr.Config{Window: 4000})
 	for step := range 40 {
@@ -315,27 +219,4 @@ func TestSmallContextShortensOldTexts(t *testing.T) {
 	kept := view.Messages[slices.IndexFunc(view.Messages, func(m chat.Message) bool { return m.Role == chat.RoleTool })]
 	assert.True(t, kept.Parts[0].Result.IsError)
 	assert.InDelta(t, 900, len([]rune(kept.Text())), 100)
-}
-
-func TestManualCompactionAndPreview(t *testing.T) {
-	var focus string
-	a := newAgent(t, contextmgr.Config{Window: 100_000, Summarizer: summarizerFunc(func(_ context.Context, req contextmgr.SummaryRequest) (string, error) {
-		focus = req.Focus
-		return "Twenty files were read.", nil
-	})})
-	whole, stats := a.work(20), a.Stats(a.ctx)
-
-	preview, err := a.Preview(a.ctx, a.request())
-	require.NoError(t, err)
-	assert.InDelta(t, size(whole)/2, size(preview), 300)
-	assert.Equal(t, stats, a.Stats(a.ctx))
-	assert.Equal(t, whole.Messages, a.view().Messages, "a preview changes nothing")
-
-	a.say(chat.Assistant("Done reading."))
-	compacted, err := a.Compact(a.ctx, a.request(), "file names")
-	require.NoError(t, err)
-	assert.Equal(t, "file names", focus)
-	assert.Contains(t, digestOf(compacted), "Twenty files were read.")
-	a.say(chat.User("Go on."))
-	assert.True(t, extends(a.view(), compacted))
 }

@@ -60,7 +60,7 @@ type Config struct {
 
 	// Summarizer, if set, adds a model-written summary to each digest.
 	Summarizer Summarizer
-	// SummaryTimeout bounds the time that one compaction gives it. The default is one minute.
+	// SummaryTimeout bounds each call of it. The default is two minutes.
 	SummaryTimeout time.Duration
 
 	// Store keeps checkpoints. The default keeps them in memory, within MaxMemory.
@@ -149,7 +149,7 @@ func (c Config) withDefaults() (Config, error) {
 	c.Levels.Emergency = cmp.Or(c.Levels.Emergency, max(0.95, c.Levels.Compact))
 	c.Target = cmp.Or(c.Target, min(0.65, 0.8*c.Levels.Compact))
 	c.Recent = cmp.Or(c.Recent, 0.4)
-	c.SummaryTimeout = cmp.Or(c.SummaryTimeout, time.Minute)
+	c.SummaryTimeout = cmp.Or(c.SummaryTimeout, 2*time.Minute)
 	c.MaxMemory = cmp.Or(c.MaxMemory, defaultMaxMemory)
 	c.Guard.Reminder = cmp.Or(c.Guard.Reminder, defaultReminder)
 	if c.Rules == nil {

@@ -20,6 +20,7 @@ type cut struct {
 	Signed   bool `json:"signed,omitempty"`   // signed reasoning goes
 	Unsign   bool `json:"unsign,omitempty"`   // other signatures go too
 	Injected bool `json:"injected,omitempty"` // injected parts go, unless pinned
+	Middle   bool `json:"middle,omitempty"`   // a user's texts between the first and the last go
 	Bare     bool `json:"bare,omitempty"`     // unsigned reasoning and opaque parts go
 }
 
@@ -56,8 +57,25 @@ type edit struct {
 	text    string // if replace is set; otherwise the outline of a screen that stays as it is
 	replace bool
 	guard   bool
-	images  []chat.Media
+	images  []image
 	screen  *compress.Screen
+}
+
+// An image is attached by an edit. One that was base64 in the piece's text is
+// held as its place there, so that a form stays small enough to remember.
+type image struct {
+	chat.Media
+	from, to int
+}
+
+func imageIn(text string, media chat.Media) image {
+	media.Type = strings.Clone(media.Type)
+	from := strings.Index(text, media.Data)
+	if from < 0 || media.Data == "" { // it was escaped, or comes from elsewhere
+		media.Data = strings.Clone(media.Data)
+		return image{Media: media}
+	}
+	return image{chat.Media{Type: media.Type}, from, from + len(media.Data)}
 }
 
 func (f *form) edit(piece int) (edit, bool) {
@@ -70,6 +88,9 @@ func (f *form) edit(piece int) (edit, bool) {
 
 // form returns message i under cut k.
 func (c *call) form(i int, k cut) *form {
+	if k == (cut{}) && c.entries != nil && c.entries[i] != nil {
+		return c.entries[i]
+	}
 	key := c.formKey(i, k)
 	f, ok := c.m.forms.Get(key)
 	if ok {
@@ -86,12 +107,21 @@ func (c *call) form(i int, k cut) *form {
 	return f
 }
 
-func (c *call) entry(i int) *form { return c.form(i, cut{}) }
+// entry returns the entry form of message i, which a compaction asks for many times.
+func (c *call) entry(i int) *form {
+	if c.entries == nil {
+		c.entries = make([]*form, len(c.messages))
+	}
+	if c.entries[i] == nil {
+		c.entries[i] = c.form(i, cut{})
+	}
+	return c.entries[i]
+}
 
 func (c *call) formKey(i int, k cut) memo.Key {
 	it := &c.items[i]
 	h := c.m.hasher().number(it.key.Hash).number(uint64(k.Tokens)).number(uint64(k.Media)).
-		flags(k.Chars, k.Signed, k.Unsign, k.Injected, k.Bare, it.pinned, c.recall, c.textResults())
+		flags(k.Chars, k.Signed, k.Unsign, k.Injected, k.Middle, k.Bare, it.pinned, c.recall, c.textResults())
 	for j := range c.messages[i].Parts {
 		if p := &c.messages[i].Parts[j]; p.Kind == chat.KindResult {
 			tool := c.callOf(i, p.Result).Name
@@ -189,7 +219,10 @@ func (c *call) apply(m *chat.Message, p piece, e edit) {
 		part.Text = text
 	}
 	for _, image := range e.images {
-		*list = append(*list, chat.Part{Kind: chat.KindMedia, Media: &image})
+		if image.to > 0 {
+			image.Data = p.Text[image.from:image.to]
+		}
+		*list = append(*list, chat.Part{Kind: chat.KindMedia, Media: &image.Media})
 	}
 }
 
@@ -202,7 +235,9 @@ func remove(parts []chat.Part, k cut) []chat.Part {
 			parts[i].Result = &result
 		}
 	}
-	if parts = slices.DeleteFunc(parts, func(p chat.Part) bool { return p.Kind != chat.KindResult && k.removes(p) }); len(parts) == 0 {
+	if parts = slices.DeleteFunc(parts, func(p chat.Part) bool {
+		return p.Kind != chat.KindResult && k.removes(p) || k.Middle && p.Kind == chat.KindText && p.Text == ""
+	}); len(parts) == 0 {
 		return []chat.Part{chat.Text("[omitted]")}
 	}
 	return parts

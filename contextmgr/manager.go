@@ -104,38 +104,6 @@ func (m *Manager) AfterResponse(ctx context.Context, req *chat.Request, resp *ch
 // HandleError reports another hook's error as a [chat.EventFailure].
 func (m *Manager) HandleError(ctx context.Context, err error) { m.events.Fail(ctx, "hook", err) }
 
-// Compact compacts req now, as an application's "/compact" would, and returns
-// the view. Later requests that extend req start from the new checkpoint, so req
-// must have the messages and tools that the manager receives in those. The
-// summariser, if there is one, is asked to dwell on focus, which may be empty.
-func (m *Manager) Compact(ctx context.Context, req *chat.Request, focus string) (*chat.Request, error) {
-	c, err := m.begin(ctx, req)
-	if err != nil {
-		return nil, err
-	}
-	v := c.assemble(c.latest())
-	if v, err = c.compactOnce(v, order{why: becauseAsked, halve: true, summarize: true, focus: focus}); err != nil {
-		return nil, err
-	}
-	return c.finish(v), nil
-}
-
-// Preview returns the view that [Manager.Compact] would give, without a new
-// summary. It stores nothing and calls no model.
-func (m *Manager) Preview(ctx context.Context, req *chat.Request) (*chat.Request, error) {
-	c, err := m.begin(ctx, req)
-	if err != nil {
-		return nil, err
-	}
-	cp, err := c.compact(c.assemble(c.latest()), order{why: becauseAsked, halve: true})
-	if err != nil {
-		return nil, err
-	}
-	v := c.assemble(cp)
-	v.compaction = becauseAsked
-	return c.request(v), nil
-}
-
 // Snapshot returns the state of the task in req's history, with whatever
 // [WithState] put in ctx laid over it.
 func (m *Manager) Snapshot(ctx context.Context, req *chat.Request) snapshot.Snapshot {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"iter"
 	"regexp"
+	"slices"
 
 	"github.com/winnow/winnow/chat"
 )
@@ -53,6 +54,13 @@ func pieces(m *chat.Message) iter.Seq[piece] {
 			}
 		}
 	}
+}
+
+// anyPart reports whether any of parts, or of the parts in their results, matches.
+func anyPart(parts []chat.Part, match func(chat.Part) bool) bool {
+	return slices.ContainsFunc(parts, func(p chat.Part) bool {
+		return match(p) || p.Result != nil && slices.ContainsFunc(p.Result.Content, match)
+	})
 }
 
 func signedReasoning(p chat.Part) bool { return p.Kind == chat.KindReasoning && p.Signature != "" }

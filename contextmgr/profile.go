@@ -33,6 +33,9 @@ func LookupProfile(model string) (Profile, bool) { return Config{}.profile(model
 var defaultProfiles = map[string]Profile{
 	"gpt-3.5-turbo": {Window: 16_385, Encoding: "cl100k_base"},
 	"gpt-4":         {Window: 8_192, Encoding: "cl100k_base"},
+	"gpt-4-32k":     {Window: 32_768, Encoding: "cl100k_base"},
+	"gpt-4-1106":    {Window: 128_000, Encoding: "cl100k_base"},
+	"gpt-4-0125":    {Window: 128_000, Encoding: "cl100k_base"},
 	"gpt-4-turbo":   {Window: 128_000, Encoding: "cl100k_base"},
 	"gpt-4o":        {Window: 128_000, CacheRead: 0.5},
 	"gpt-4.1":       {Window: 1_047_576, CacheRead: 0.25},

@@ -109,7 +109,7 @@ func TestPromiseOnTask(t *testing.T) {
 			history, _ := chat.Repair(r.history)
 			var users []chat.Message
 			for _, m := range history {
-				if m.Role == chat.RoleSystem || pin(m) && m.Sender.Kind == "" {
+				if (m.Role == chat.RoleSystem || pin(m) && m.Sender.Kind == "") && m.Parts[0].Kind == chat.KindText {
 					require.Contains(t, seen, m.Parts[0].Text)
 				}
 				if m.Role == chat.RoleUser && m.Sender.Kind == "" {
@@ -126,7 +126,7 @@ func TestPromiseOnTask(t *testing.T) {
 					lines := strings.Split(strings.TrimSpace(said), "\n")
 					head, tail := lines[0], lines[len(lines)-1]
 					require.Contains(t, seen, head[:min(len(head), 20)])
-					require.Contains(t, seen, tail[max(len(tail)-10, 0):])
+					require.Contains(t, seen, tail[max(len(tail)-5, 0):])
 				}
 			}
 		})

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"math"
+	"slices"
 	"strconv"
 	"sync"
 
@@ -22,8 +23,9 @@ const (
 	// calmCalls is how many calls in a row must ask for a lower ratio. It rises
 	// at once, since too low means a rejected request, and too high only an early compaction.
 	calmCalls = 20
-	// minRatioSample is the smallest request in which a provider's fixed framing is mostly noise.
-	minRatioSample = 500
+	// minRatioSample is the smallest request in which a provider's fixed framing,
+	// a few hundred tokens, does not pass for a ratio.
+	minRatioSample = 4000
 	// Usage outside these bounds is not the size of one request: it leaves out
 	// cached tokens, or sums a whole tool loop. An estimator can be much further off.
 	lowestRatio, highestRatio, highestEstimatedRatio = 80, 250, 1000
@@ -93,7 +95,9 @@ func (m *Manager) storedRatio(ctx context.Context, key string) (percent int, ver
 }
 
 func (m *Manager) learnRatio(ctx context.Context, req *chat.Request, report chat.Report, usage chat.Usage) {
-	if max(report.TokensAfter, usage.Prompt()) < minRatioSample {
+	// The ratio is shared by all users, so a doubtful sample counts only once it
+	// is large enough to threaten the fit.
+	if usage.Prompt() < report.Budget/2 && (usage.Prompt() < minRatioSample || slices.ContainsFunc(req.Messages, priceIsGuessed)) {
 		return
 	}
 	seen := 100 * float64(usage.Prompt()) / float64(max(report.TokensAfter, 1))
@@ -122,6 +126,11 @@ func (m *Manager) learnRatio(ctx context.Context, req *chat.Request, report chat
 		unsaved = wanted
 	}
 	m.ratios.update(key, func(s *ratioState) { s.percent = unsaved })
+}
+
+// priceIsGuessed reports whether m holds media or opaque parts, whose price says nothing about text.
+func priceIsGuessed(m chat.Message) bool {
+	return anyPart(m.Parts, func(p chat.Part) bool { return p.Kind == chat.KindMedia || p.Kind == chat.KindOpaque })
 }
 
 // storeRatio never lowers a ratio that another call has raised in the meantime.

@@ -11,6 +11,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/winnow/winnow/chat"
+	"github.com/winnow/winnow/compress"
 	"github.com/winnow/winnow/contextmgr/internal/lookup"
 	"github.com/winnow/winnow/middleware"
 )
@@ -95,6 +96,12 @@ func (c *call) answer(i int, arguments string) (string, []chat.Media) {
 		return fmt.Sprintf("Nothing in this conversation has the handle %s. Search by words instead.", q.handle), nil
 	case q.words != "":
 		return reader.Search(texts, q.words), nil
+	}
+	// A model can look at a screenshot, and cannot read its base64.
+	if bare := compress.Compress(texts[0].Content, compress.Options{Screens: compress.NoScreens}); len(bare.Images) > 0 {
+		if texts[0].Content = bare.Text; q.page == 1 && !c.m.cfg.Screens.NoImages {
+			return reader.Page(texts[0], 1), bare.Images
+		}
 	}
 	return reader.Page(texts[0], q.page), nil
 }

@@ -23,7 +23,7 @@ const (
 )
 
 // Recover answers a provider's rejection with one tighter compaction. The
-// conversation keeps the lesson: a lower budget after an overflow, and the
+// conversation keeps the lesson: the limit that an overflow names, and the
 // other way of treating signed reasoning after a refused signature.
 func (m *Manager) Recover(ctx context.Context, req *chat.Request, rejection middleware.Rejection) (*chat.Request, error) {
 	c, err := m.begin(ctx, req)
@@ -35,7 +35,7 @@ func (m *Manager) Recover(ctx context.Context, req *chat.Request, rejection midd
 	o := order{why: becauseSignature, reasoning: keepReasoning}
 	switch {
 	case rejection.Cause == middleware.Overflow:
-		o = order{why: becauseOverflow, halve: true, ceiling: ceiling(v.tokens, rejection)}
+		o = c.overflowOrder(v, rejection)
 	case rejection.Err != nil && strings.Contains(strings.ToLower(rejection.Err.Error()), "thought"): // Gemini's word
 		o = order{why: becauseSignature, unsigned: len(c.messages)}
 	case c.showsSignedReasoning(v):
@@ -47,18 +47,22 @@ func (m *Manager) Recover(ctx context.Context, req *chat.Request, rejection midd
 	return c.finish(v), nil
 }
 
-// ceiling estimates, in our count, what the provider accepts.
-func ceiling(size int, r middleware.Rejection) int {
+// overflowOrder estimates, in our count, what the provider accepts. A guess
+// holds for one compaction only, lest a stray error shrink the window for good.
+func (c *call) overflowOrder(v *view, r middleware.Rejection) order {
+	size := v.tokens
 	if r.Sent != nil {
 		if report, ok := r.Sent.Report(Name); ok {
 			size = report.TokensAfter
 		}
 	}
-	share := blindShrink
-	if r.Limit > 0 && r.Tokens > r.Limit {
+	o, share := order{why: becauseOverflow, most: v.half()}, blindShrink
+	// A count far above ours is about something else, such as the output limit.
+	if o.lasting = r.Limit > 0 && r.Tokens > r.Limit && 100*r.Tokens <= highestRatio*c.theirs(size); o.lasting {
 		share = measuredShrink * float64(r.Limit) / float64(r.Tokens)
 	}
-	return max(int(share*float64(size)), 1)
+	o.limit = max(int(share*float64(size)), 1)
+	return o
 }
 
 func (c *call) showsSignedReasoning(v *view) bool {

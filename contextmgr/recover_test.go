@@ -132,7 +132,7 @@ func TestAnOverflowIsRetriedAndRemembered(t *testing.T) {
 				})
 				require.NoError(t, err)
 			}
-			assert.Equal(t, []string{"overflow"}, a.details(chat.EventRetry))
+			assert.Equal(t, name == "with figures", len(a.details(chat.EventRetry)) == 1, "only a named limit is remembered")
 		})
 	}
 }
@@ -143,4 +143,36 @@ func TestAnOverflowThatCannotBeHelpedReturnsTheProvidersError(t *testing.T) {
 	_, err := a.send(func(*chat.Request) error { return refused })
 	assert.Equal(t, refused, err)
 	assert.Equal(t, a.history, a.view().Messages)
+}
+
+func TestAFailedRetryLeavesNoCeiling(t *testing.T) {
+	a := newAgent(t, contextmgr.Config{Window: 200_000})
+	a.work(30)
+	// The request is refused for something that we do not count, here its output limit.
+	for range 2 {
+		_, err := a.send(func(view *chat.Request) error {
+			return fmt.Errorf("This model's maximum context length is 200000 tokens. However, you requested %d tokens", size(view)+400_000)
+		})
+		require.Error(t, err)
+	}
+	before := a.TotalStats().Compactions
+	view := a.work(100)
+	assert.Equal(t, before, a.TotalStats().Compactions, "a view of %d tokens in a window of 200,000", size(view))
+}
+
+func TestACeilingDoesNotOutliveItsModel(t *testing.T) {
+	a := newAgent(t, contextmgr.Config{Window: 200_000})
+	a.work(60)
+	req := a.request()
+	req.Model = "small-fallback"
+	_, err := middleware.Call(a.ctx, a.Manager, req, func(_ context.Context, view *chat.Request) (*chat.Response, error) {
+		if size(view) > 8000 {
+			return nil, fmt.Errorf("prompt is too long: %d tokens > 8000 maximum", size(view))
+		}
+		return &chat.Response{}, nil
+	})
+	require.NoError(t, err)
+	a.history[0] = chat.System(source(0, 900))
+	_, err = a.BeforeModel(a.ctx, a.request())
+	assert.NoError(t, err)
 }

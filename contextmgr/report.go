@@ -77,7 +77,7 @@ func (c *call) report(v *view) chat.Report {
 		d.Action, d.Reason, d.TokensAfter = action, reason, d.TokensAfter+size
 	}
 	for i, s := range c.system {
-		if c.repeatedSystem(i, v.Recent) {
+		if c.repeatedSystem(i, v.Covers) {
 			decide(s.at, chat.Dropped, "repeats an earlier system message", 0)
 		} else {
 			decide(s.at, chat.Kept, "system prompt", s.tokens)

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"image"
 	"image/png"
+	"math/rand/v2"
 	"strings"
 	"testing"
 
@@ -13,6 +14,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/winnow/winnow/chat"
+	"github.com/winnow/winnow/compress"
 	"github.com/winnow/winnow/contextmgr"
 )
 
@@ -125,4 +127,33 @@ func TestOlderScreenshotsGiveWayToANoteAndCanBeRecalled(t *testing.T) {
 	a.recall(handles.FindString(note), 0)
 	want := a.history[len(a.history)-5].Parts[0].Result.Content[1]
 	assert.Equal(t, want, last(a.view()).Parts[0].Result.Content[1])
+}
+
+func TestALargeScreenshotIsShapedOnce(t *testing.T) {
+	parsed := 0
+	a := newAgent(t, contextmgr.Config{Window: 32_000, Screens: contextmgr.Screens{Parsers: []compress.Parser{{
+		Parse: func(string) (compress.Dump, bool) { parsed++; return compress.Dump{}, false },
+	}}}})
+	a.use("shot", screenshotResult(1300)) // 2.2 MB
+	a.view()
+	once := parsed
+	require.NotZero(t, once)
+	a.view()
+	assert.Equal(t, once, parsed)
+}
+
+func TestAnEmbeddedScreenshotIsRecalledAsAnImage(t *testing.T) {
+	a := newAgent(t, contextmgr.Config{Window: 8000})
+	a.use("shot", screenshotResult(100))
+	answer := a.recall(handles.FindString(last(a.view()).Text()), 1)
+	assert.False(t, strings.Contains(answer, "iVBORw0KGgo"), "pages of base64")
+}
+
+// screenshotResult returns a tool's output with a noisy picture of the given side in it.
+func screenshotResult(side int) string {
+	picture := image.NewGray(image.Rect(0, 0, side, side))
+	_, _ = rand.NewChaCha8([32]byte{}).Read(picture.Pix)
+	var b bytes.Buffer
+	_ = (&png.Encoder{CompressionLevel: png.NoCompression}).Encode(&b, picture)
+	return `{"status":"success","screenshot":{"inlineData":{"mimeType":"image/png","data":"` + base64.StdEncoding.EncodeToString(b.Bytes()) + `"}}}`
 }

@@ -3,6 +3,7 @@ package contextmgr
 import (
 	"cmp"
 	"encoding/json"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -24,17 +25,20 @@ const (
 func (c *call) shape(i int, k cut) *form {
 	m := &c.messages[i]
 	f := &form{cut: k}
-	if slices.ContainsFunc(m.Parts, func(p chat.Part) bool {
-		return k.removes(p) || p.Kind == chat.KindResult && slices.ContainsFunc(p.Result.Content, k.removes)
-	}) {
+	if anyPart(m.Parts, k.removes) {
 		f.changed, f.reason = true, "reasoning or attachments removed"
 	}
 	if k.Unsign {
 		f.changed, f.reason = true, "refused signatures removed"
 	}
 	media := k.Media // how many are still to go
+	middleEnd, note := c.middle(i, k)
 	for p := range pieces(m) {
 		e, reason := c.shapePiece(i, p, k, &media)
+		if p.n > 0 && p.n < middleEnd && p.Kind == chat.KindText && c.mayCut(i, p, k) {
+			e, reason = edit{replace: true, text: note}, "cut to fit"
+			note = ""
+		}
 		if e.replace || e.guard {
 			f.changed, f.reason = true, reason
 		} else if e.screen == nil {
@@ -44,6 +48,21 @@ func (c *call) shape(i int, k cut) *form {
 		f.edits, f.screen = append(f.edits, e), f.screen || e.screen != nil
 	}
 	return f
+}
+
+// middle returns the number of the last piece of a long user message whose
+// pieces between the first and the last go, and the note that replaces them.
+func (c *call) middle(i int, k cut) (end int, note string) {
+	if !k.Middle || c.messages[i].Role != chat.RoleUser || !c.longUserMessage(i) {
+		return 0, ""
+	}
+	var second piece
+	for p := range pieces(&c.messages[i]) {
+		if end = p.n; p.n == 1 {
+			second = p
+		}
+	}
+	return end, fmt.Sprintf("[%d parts omitted; the first is %s]", end-1, c.hint(i, second))
 }
 
 func (c *call) shapePiece(i int, p piece, k cut, media *int) (e edit, reason string) {
@@ -88,7 +107,11 @@ func (c *call) toolOf(i int, p piece) (tool string, output bool) {
 }
 
 func (c *call) shapeAnswer(i int, call chat.ToolCall, k cut) edit {
-	text, images := c.answer(i, call.Arguments)
+	text, attached := c.answer(i, call.Arguments)
+	var images []image
+	for _, media := range attached {
+		images = append(images, imageIn("", media))
+	}
 	if k.Tokens > 0 {
 		text = compress.Compress(text, compress.Options{MaxTokens: k.Tokens, Counter: c.m.cfg.Counter, Screens: compress.NoScreens}).Text
 	}
@@ -109,7 +132,7 @@ func (c *call) shapeText(i int, p piece, tool string, k cut) (e edit, reason str
 		e.text = strings.Clone(result.Text)
 		e.screen = &compress.Screen{Title: strings.Clone(result.Screen.Title), URL: strings.Clone(result.Screen.URL)}
 	}
-	if result.Text == original || role == chat.RoleUser && !c.longUserText(i, original) {
+	if result.Text == original || role == chat.RoleUser && !c.longUserMessage(i) {
 		return e, ""
 	}
 	e.text, e.replace = cmp.Or(e.text, strings.Clone(result.Text)), true
@@ -117,8 +140,8 @@ func (c *call) shapeText(i int, p piece, tool string, k cut) (e edit, reason str
 		e.text = "[omitted; " + opts.Hint + "]"
 	}
 	if role != chat.RoleAssistant && !c.m.cfg.Screens.NoImages && (p.result == nil || !c.textResults()) {
-		for _, image := range result.Images {
-			e.images = append(e.images, chat.Media{Type: strings.Clone(image.Type), Data: strings.Clone(image.Data)})
+		for _, media := range result.Images {
+			e.images = append(e.images, imageIn(original, media))
 		}
 	}
 	switch {
@@ -135,10 +158,10 @@ func (c *call) shapeText(i int, p piece, tool string, k cut) (e edit, reason str
 // that many of the servers which speak the format reject.
 func (c *call) textResults() bool { return c.req.Native.Format == string(wire.OpenAI) }
 
-// longUserText reports whether a user's text is over an eighth of the budget,
-// and so may be outlined or cut.
-func (c *call) longUserText(i int, text string) bool {
-	return c.items[i].tokens > c.m.eighth() && c.m.cfg.Counter.Count(text) > c.m.eighth()
+// longUserMessage reports whether the text of a user's message is over an eighth
+// of the budget, and so may be outlined or cut.
+func (c *call) longUserMessage(i int) bool {
+	return c.items[i].tokens > c.m.eighth() && c.m.cfg.Counter.Count(c.messages[i].Text()) > c.m.eighth()
 }
 
 func (c *call) options(i int, p piece, tool string, k cut) compress.Options {

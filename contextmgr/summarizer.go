@@ -30,6 +30,8 @@ type SummaryRequest struct {
 	// Messages are whole rounds, without reasoning or media.
 	Messages  []chat.Message
 	MaxTokens int
+	// Window is the manager's context window.
+	Window int
 	// Focus is what the caller of [Manager.Compact] asked to dwell on, or "".
 	Focus string
 }
@@ -39,7 +41,7 @@ type SummaryRequest struct {
 type ModelSummarizer struct {
 	Model chat.Model
 	// Window is Model's context window. A longer history is summarised in
-	// pieces, each building on the last. The default is 32,000.
+	// pieces, each building on the last. The default is the manager's window.
 	Window int
 	// Prompt replaces the default instructions, which ask for eight sections.
 	Prompt string
@@ -80,7 +82,7 @@ func (s ModelSummarizer) Summarize(ctx context.Context, req SummaryRequest) (str
 	if s.Model == nil {
 		return "", errors.New("ModelSummarizer.Model is nil")
 	}
-	counter, window := tokens.O200k(), cmp.Or(s.Window, defaultSummaryWindow)*windowPercent/100
+	counter, window := tokens.O200k(), cmp.Or(s.Window, req.Window, defaultSummaryWindow)*windowPercent/100
 	limit := min(cmp.Or(req.MaxTokens, maxSummaryTokens), window/4)
 	instructions := s.instructions(req.Focus, limit)
 	fit := func(text string, room int) string {
@@ -88,7 +90,7 @@ func (s ModelSummarizer) Summarize(ctx context.Context, req SummaryRequest) (str
 	}
 	room := window - counter.Count(instructions) - 2*limit // the earlier notes, and the reply
 	if room < minSummaryTokens {
-		return "", fmt.Errorf("ModelSummarizer.Window of %d is too small for its prompt", s.Window)
+		return "", fmt.Errorf("a window of %d tokens is too small for the summary prompt: set ModelSummarizer.Window", cmp.Or(s.Window, req.Window))
 	}
 
 	summary := req.Previous

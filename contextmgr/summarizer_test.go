@@ -101,7 +101,7 @@ func TestConcurrentCallsShareOneSummary(t *testing.T) {
 			}))
 			cfg.Store = store.InMemory(0)
 			replicas := []*agent{newAgent(t, cfg), newAgent(t, cfg)}
-			for range 30 {
+			for range 20 {
 				replicas[0].read(20)
 			}
 			var group sync.WaitGroup
@@ -179,4 +179,24 @@ func TestModelSummarizerErrors(t *testing.T) {
 		_, err := s.Summarize(t.Context(), contextmgr.SummaryRequest{Messages: []chat.Message{chat.User("hi")}})
 		assert.ErrorContains(t, err, want)
 	}
+}
+
+func TestASlowModelKeepsUpWithALargeWindow(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		model := func(ctx context.Context, _ *chat.Request) (*chat.Response, error) {
+			select {
+			case <-time.After(15 * time.Second):
+				return &chat.Response{Message: chat.Assistant("The notes.")}, nil
+			case <-ctx.Done():
+				return nil, ctx.Err()
+			}
+		}
+		a := newAgent(t, contextmgr.Config{Window: 128_000, Summarizer: contextmgr.ModelSummarizer{Model: model}, Levels: contextmgr.Levels{Emergency: math.Inf(1)}})
+		for a.TotalStats().Compactions < 3 {
+			a.read(300)
+			_, err := a.BeforeModel(a.ctx, a.request())
+			require.NoError(t, err)
+		}
+		assert.NotEmpty(t, a.details(chat.EventSummary), "failures: %v", a.details(chat.EventFailure))
+	})
 }

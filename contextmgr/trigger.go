@@ -22,20 +22,32 @@ const (
 // An order is a request for one compaction.
 type order struct {
 	why       string
-	halve     bool // fill at most half of what the view holds now, however little that is
+	most      int // tokens to fill, if that is less than usual
 	summarize bool
 	focus     string
-	ceiling   int    // a new lessons.Ceiling
+
+	limit     int    // a budget lower than the conversation's
+	lasting   bool   // limit is the new lessons.Ceiling
 	reasoning string // a new lessons.Reasoning
 	unsigned  int    // a new lessons.Unsigned
 }
 
 // limit returns the budget of a conversation that has learned l.
-func (c *call) limit(l lessons) int { return min(c.budget, cmp.Or(l.Ceiling, c.budget)) }
+func (c *call) limit(l lessons) int {
+	if l.Ceiling > 0 && l.CeilingModel == c.req.Model {
+		return min(c.budget, l.Ceiling)
+	}
+	return c.budget
+}
 
-// trigger returns the size at which a view is compacted. If so much is fixed
-// that a compaction could not get below it, only a view that does not fit is.
+// trigger returns the size at which a view is compacted. If so much is fixed or
+// pinned that a compaction could not get below it, only a view that does not fit is.
 func (c *call) trigger(limit, fixed int) int {
+	for _, it := range c.items {
+		if it.pinned {
+			fixed += it.tokens
+		}
+	}
 	trigger := int(c.m.cfg.Levels.Compact * float64(limit))
 	if fixed+int(c.m.cfg.Target*float64(limit-fixed)) >= trigger {
 		return limit + 1
@@ -52,7 +64,7 @@ func (c *call) due(v *view) string {
 		return becauseFull
 	case grown && c.tooMany(v):
 		return becauseMessages
-	case v.Pins != c.pinsFingerprint() || c.pinOutOfView(v):
+	case v.Covers > 0 && v.Pins != c.pinsFingerprint(), c.pinOutOfView(v):
 		return becausePins
 	}
 	return ""
@@ -108,8 +120,12 @@ func (c *call) compactOnce(v *view, o order) (*view, error) {
 	}
 	defer release()
 	suits := func(cp *checkpoint) bool {
-		return cp.newerThan(v.checkpoint) && cp.Covers == len(c.messages) && c.due(c.assemble(cp)) == "" &&
-			(o.ceiling == 0 || c.limit(cp.lessons) <= o.ceiling) && (o.reasoning == "" || o.reasoning == cp.Reasoning) && cp.Unsigned >= o.unsigned
+		if !cp.newerThan(v.checkpoint) || cp.Covers != len(c.messages) {
+			return false
+		}
+		theirs := c.assemble(cp)
+		return c.due(theirs) == "" && theirs.tokens <= cmp.Or(o.limit, c.budget) &&
+			cp.Reasoning == cmp.Or(o.reasoning, cp.Reasoning) && cp.Unsigned >= o.unsigned
 	}
 	// Another call may have finished since v was read. To miss that costs a
 	// repeated compaction, which matters only if it calls a model.
@@ -118,7 +134,7 @@ func (c *call) compactOnce(v *view, o order) (*view, error) {
 			return c.assemble(cp), nil
 		}
 	}
-	cp, err := c.compact(v, o)
+	cp, err := c.compact(v.checkpoint, o)
 	if err != nil {
 		return nil, err
 	}

@@ -21,7 +21,7 @@ type shown struct {
 }
 
 func (c *call) assemble(cp *checkpoint) *view {
-	v := &view{checkpoint: cp, fixed: c.fixed(cp.Recent)}
+	v := &view{checkpoint: cp, fixed: c.fixed(cp.Covers)}
 	v.tokens = v.fixed + cp.DigestTokens
 	for i := range c.messages {
 		if i >= cp.Covers || cp.fate(i).kept() {
@@ -32,22 +32,25 @@ func (c *call) assemble(cp *checkpoint) *view {
 	return v
 }
 
+// half returns half of what v holds beyond what is fixed.
+func (v *view) half() int { return max((v.tokens-v.fixed)/2, 1) }
+
 // fixed returns the size of what no compaction can shrink.
-func (c *call) fixed(recent int) int {
+func (c *call) fixed(covers int) int {
 	size := c.overhead
 	for i, s := range c.system {
-		if !c.repeatedSystem(i, recent) {
+		if !c.repeatedSystem(i, covers) {
 			size += s.tokens
 		}
 	}
 	return size
 }
 
-// repeatedSystem reports whether system message i lay among the compacted
-// messages and only repeats an earlier one.
-func (c *call) repeatedSystem(i, recent int) bool {
+// repeatedSystem reports whether system message i lies among the messages that
+// a checkpoint covers, and only repeats an earlier one.
+func (c *call) repeatedSystem(i, covers int) bool {
 	s := c.system[i]
-	return s.before > 0 && s.before <= recent &&
+	return s.before > 0 && s.before < covers &&
 		slices.ContainsFunc(c.system[:i], func(o systemMessage) bool { return o.fingerprint == s.fingerprint && o.tokens == s.tokens })
 }
 
@@ -57,7 +60,7 @@ func (c *call) request(v *view) *chat.Request {
 	next := 0
 	systemThrough := func(index int) {
 		for ; next < len(c.system) && c.system[next].before <= index; next++ {
-			if !c.repeatedSystem(next, v.Recent) {
+			if !c.repeatedSystem(next, v.Covers) {
 				messages = append(messages, c.system[next].Message)
 			}
 		}

@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/winnow/winnow/chat"
+	"github.com/winnow/winnow/contextmgr"
 	"github.com/winnow/winnow/memory"
 	"github.com/winnow/winnow/store"
 )
@@ -51,7 +52,7 @@ func fillFixture(t *testing.T, st *store.Store) {
 	ctx = inSession(t.Context(), "audit")
 	_, err = rec.Save(ctx, run(14))
 	require.NoError(t, err)
-	_, err = manager(t, st, &summarizer{}).Compact(ctx, &chat.Request{Messages: run(14)}, "")
+	_, err = manager(t, st, &summarizer{}).Compact(ctx, &chat.Request{Messages: run(14)}, contextmgr.CompactOptions{})
 	require.NoError(t, err)
 
 	mem := newMemory(t, st)

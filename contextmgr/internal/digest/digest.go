@@ -58,6 +58,9 @@ type Input struct {
 	Clean    func(string) string
 	Reminder string
 
+	// Answered says that old user messages follow the digest without their replies.
+	Answered bool
+
 	State, Summary string
 	Steps          []Step // the whole history, oldest first
 }
