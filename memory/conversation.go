@@ -69,12 +69,15 @@ func (c conversation) attachmentID(i int, agent string) string {
 	return newID("attachment", c.session, c.before(i), text, agent)
 }
 
-// before returns the end of the turn before message i.
+// before returns the end of the turn before message i. Words beside a tool call
+// do not count, since some frameworks later leave tool rounds out of the history.
 func (c conversation) before(i int) string {
 	const contextBytes = 200
 	var text string
 	for i--; i >= 0 && text == ""; i-- {
-		text = c.said(i)
+		if !slices.ContainsFunc(c.messages[i].Parts, func(p chat.Part) bool { return p.Kind == chat.KindCall }) {
+			text = c.said(i)
+		}
 	}
 	return text[max(len(text)-contextBytes, 0):]
 }

@@ -165,3 +165,12 @@ func TestReplicasAgreeWhateverWasDone(t *testing.T) {
 		}
 	})
 }
+
+func TestAnAnswerIsLearnedOnceWhenItsToolRoundsAreLaterLeftOut(t *testing.T) {
+	m := open(t, memory.Config{})
+	call := chat.ToolCall{ID: "1", Name: "weather", Arguments: "{}"}
+	question, answer := chat.User("Is it raining?"), chat.Assistant("It is dry.")
+	learn(m, "s", question, chat.Assistant("I will look.", call), chat.Result(call, "dry"), answer)
+	learn(m, "s", question, answer, chat.User("Thanks."))
+	assert.Equal(t, []string{"Is it raining?", "I will look.", "It is dry.", "Thanks."}, current(m, memory.Turns))
+}
