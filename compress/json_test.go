@@ -134,3 +134,21 @@ func TestMalformedJSONIsCutAsText(t *testing.T) {
 		assert.Contains(t, got.Text, hint)
 	}
 }
+
+func TestTheRoomThatIdentifiersLeaveGoesToLabels(t *testing.T) {
+	got := checked(t, marshal(t, tickets(50)), compress.Options{MaxTokens: 600, Hint: hint})
+	assert.Len(t, gjson.Get(got.Text, "#.id").Array(), 50)
+	assert.Equal(t, "Ramp 20 is stuck", gjson.Get(got.Text, "20.title").Str)
+	assert.Greater(t, count(got.Text), 560)
+}
+
+func TestAnIdentifierIsNotShortenedToMakeRoomForALabel(t *testing.T) {
+	items := make([]map[string]string, 20)
+	for i := range items {
+		items[i] = map[string]string{"path": fmt.Sprintf("%sfile%d.go", strings.Repeat("timetable/", 8), i), "title": strings.Repeat("Low tide. ", 20)}
+	}
+	for budget := 700; budget <= 1400; budget += 100 {
+		got := checked(t, marshal(t, items), compress.Options{MaxTokens: budget})
+		assert.Equal(t, items[19]["path"], gjson.Get(got.Text, "19.path").Str, budget)
+	}
+}

@@ -13,6 +13,9 @@ const (
 	// shortChars is the length below which a string is not cut while there are
 	// fields to drop. It holds a sentence, a path or a URL.
 	shortChars = 120
+	// identifierChars is the length up to which an item's identifier stays whole
+	// while the item has any other field. Half a path or a key is of no use.
+	identifierChars = 256
 	// leastChars is the length below which a string is never cut.
 	leastChars = 24
 	// surroundShare is the part of the budget for the prose on each side of the JSON.
@@ -26,6 +29,9 @@ type plan struct {
 	items  int  // of an array, and the members of a large nested object
 	depth  int  // of nesting
 	keys   int  // of the outermost object
+
+	identifier int // the characters of an item's identifier, if that is more than chars
+	labelled   int // how many items keep their labels, whatever fields says
 }
 
 // JSON fits a document to b, with no string longer than fieldChars if that is
@@ -53,6 +59,7 @@ func JSON(doc jsontree.Document, fieldChars int, b Budget) (text string, cut boo
 	}
 	// Each step gives up something dearer than the one before.
 	longest := p.chars
+	p.identifier = min(longest, identifierChars)
 	for ; p.fields >= label; p.fields-- {
 		if p.chars = longest; try(&p.chars, shortChars) {
 			return text, true
@@ -62,7 +69,10 @@ func JSON(doc jsontree.Document, fieldChars int, b Budget) (text string, cut boo
 	if try(&p.chars, 2*leastChars) {
 		return text, true
 	}
-	if p.fields = identity; try(&p.chars, 2*leastChars) {
+	if p.fields, p.labelled = identity, all; try(&p.labelled, 1) {
+		return text, true
+	}
+	if p.chars, p.identifier, p.labelled = longest, 0, 0; try(&p.chars, 2*leastChars) {
 		return text, true
 	}
 	// Not every item can be named, so those that are might as well say something.

@@ -46,7 +46,7 @@ func write(doc jsontree.Document, p plan, hint string) (text string, cut bool) {
 func (w *writer) value(v *jsontree.Value, depth int) {
 	switch {
 	case v.IsString():
-		w.text(v)
+		w.text(v, w.chars)
 	case !v.IsNested():
 		w.out.WriteString(v.Raw)
 	case v.IsArray():
@@ -65,20 +65,20 @@ func (w *writer) marker(what string) string {
 	return jsontree.Quote(marker)
 }
 
-func (w *writer) text(v *jsontree.Value) {
-	if len(v.Raw)-len(`""`) <= w.chars {
+func (w *writer) text(v *jsontree.Value, chars int) {
+	if len(v.Raw)-len(`""`) <= chars {
 		w.out.WriteString(v.Raw)
 		return
 	}
-	s, b := v.Text(), Budget{Chars: w.chars, Hint: w.hint}
+	s, b := v.Text(), Budget{Chars: chars, Hint: w.hint}
 	if b.Holds(s) {
 		w.out.WriteString(v.Raw)
 		return
 	}
-	if w.chars >= linedChars {
+	if chars >= linedChars {
 		s = Text(s, StyleOf(s), b)
 	} else {
-		s = shorten(s, w.chars, w.hint)
+		s = shorten(s, chars, w.hint)
 	}
 	if strings.Contains(s, w.hint) {
 		w.hint = ""
@@ -126,18 +126,26 @@ func (w *writer) object(v *jsontree.Value, depth int) {
 			w.out.WriteString(separator + `"` + gap + `":` + w.marker(Count(len(v.Items)-i, "key")))
 			break
 		}
-		if ranks != nil && ranks[i] > w.fields {
+		if ranks != nil && ranks[i] > w.fields && (ranks[i] > label || w.labelled <= 0) {
 			dropped = append(dropped, field.RawKey)
 			continue
 		}
 		w.out.WriteString(separator)
 		w.out.WriteString(field.RawKey)
 		w.out.WriteByte(':')
-		w.value(field, depth+1)
+		w.member(field, depth+1)
 		separator = ","
 	}
 	w.out.WriteByte('}')
 	w.note(dropped)
+}
+
+func (w *writer) member(v *jsontree.Value, depth int) {
+	if w.arrays > 0 && v.IsString() && len(v.Raw) > w.chars && rankOf(v) == identity {
+		w.text(v, max(w.chars, w.identifier))
+		return
+	}
+	w.value(v, depth)
 }
 
 // note records dropped fields: one more than are named, to show that there are more.
@@ -169,6 +177,9 @@ func (w *writer) list(v *jsontree.Value, depth int, separator string) {
 		if kept == nil || kept[i] {
 			put("")
 			w.value(&v.Items[i], depth+1)
+			if w.arrays > 0 {
+				w.labelled--
+			}
 		} else if !marked {
 			put(w.marker(Count(len(v.Items)-limit, "item")))
 			marked = true
