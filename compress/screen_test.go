@@ -183,3 +183,22 @@ func TestAParserOfYourOwnComesFirst(t *testing.T) {
 	}, got)
 	assert.Equal(t, "hunter2", nodes[0].Children[1].Value, "the parser's nodes were changed")
 }
+
+func TestATinyDumpWithAPasswordKeepsTheHintIfThatFits(t *testing.T) {
+	dump := "- textbox \"Email\" [ref=e1]\n- textbox \"Password\" [ref=e2]: hunter2\n- button \"Go\" [ref=e3] [cursor=pointer]"
+	got := checked(t, dump, compress.Options{Hint: hint})
+	assert.Equal(t, "["+hint+"]\ne1 textbox \"Email\"\ne2 textbox \"Password\" password filled\ne3 button \"Go\"", got.Text)
+}
+
+func TestEveryDumpInAPayloadIsOutlined(t *testing.T) {
+	first := fixture(t, "screens", "uiautomator.xml")
+	second := strings.NewReplacer("Continue", "Pay", "org.example.ferry", "org.example.bank").Replace(first)
+	for name, payload := range map[string]string{
+		"text":     "Before:\n" + first + "After the tap:\n" + second + "Battery: 12%",
+		"envelope": marshal(t, []string{first, "After the tap:\n" + second + "Battery: 12%"}),
+	} {
+		got := checked(t, payload, compress.Options{})
+		assert.Regexp(t, `(?s)# is org.example.ferry:id/.*"Continue" #submit .*\nAfter the tap:\n.*"Pay" #org.example.bank:id/submit .*\nBattery: 12%$`, got.Text, name)
+		assert.NotContains(t, got.Text, "hunter2", name)
+	}
+}

@@ -7,8 +7,8 @@ import (
 	"github.com/winnow/winnow/compress/internal/screen"
 )
 
-// nameApp gives a dump the title of its window or its app, and takes the app's
-// package off the front of resource ids, to state it once.
+// nameApp gives a dump the title of its window or its app, and finds the package
+// with which most resource ids start, to state it once.
 func nameApp(d *screen.Dump) {
 	var window, app string
 	uses := map[string]int{}
@@ -26,7 +26,6 @@ func nameApp(d *screen.Dump) {
 			}
 		}
 	})
-	walk(d.Nodes, func(n *screen.Node) { n.ID = strings.TrimPrefix(n.ID, d.IDPrefix) })
 	d.Title = cmp.Or(window, app, d.Title, strings.TrimSuffix(d.IDPrefix, ":id/"))
 }
 

@@ -49,7 +49,7 @@ var attributes = table(map[string]func(*element, string){
 	"checked ischecked":                                         setChecked,
 	"checkable! ischeckable!":                                   func(e *element, v string) { e.checkable = isTrue(v) },
 	"editable iseditable":                                       func(e *element, v string) { e.editable = isTrue(v) },
-	"password ispassword secure":                                func(e *element, v string) { e.node.Password = e.node.Password || isTrue(v) },
+	"password ispassword secure":                                setPassword,
 	"hidden ignored isoffscreen!":                               func(e *element, v string) { e.hidden = e.hidden || isTrue(v) },
 	"focusable! isfocusable! accessible! chromerole!":           nil,
 
@@ -131,7 +131,13 @@ func setEnabled(e *element, v string) {
 	}
 }
 
+func setPassword(e *element, v string) {
+	e.node.Password = e.node.Password || isTrue(v)
+	e.node.Unmasked = isFalse(v)
+}
+
 func setChecked(e *element, v string) {
+	e.saysChecked = true
 	if e.checked = isTrue(v); v == "mixed" {
 		e.node.Mark(v)
 	}

@@ -21,6 +21,7 @@ type element struct {
 	box                      box
 	hidden                   bool
 	checkable, checked       bool
+	saysChecked              bool // it has that attribute, true or false
 	editable                 bool
 	native                   bool // it has an attribute that only UI drivers report
 	stateful                 bool // it has a state that other data may have too, such as "enabled"
@@ -57,6 +58,7 @@ func (e *element) finish() *screen.Node {
 	n.Role = e.role()
 	n.Bounds, _ = e.box.rectangle()
 	n.Password = n.Password || strings.Contains(n.Role, "Secure") || strings.Contains(e.subrole, "Secure") || strings.EqualFold(n.Role, "password-text")
+	n.Unmasked = n.Unmasked || strings.HasPrefix(e.class, "XCUIElementType") // iOS has a class for passwords
 	if e.editable && !screen.IsField(n.Role) {
 		n.Mark("editable")
 		n.Control = true
@@ -94,7 +96,7 @@ func (e *element) markChecked(n *screen.Node) {
 	case n.Is("mixed"):
 	case e.checked:
 		n.Mark("checked")
-	case e.checkable || toggles && n.Value == "" && e.class != "":
+	case e.checkable || toggles && n.Value == "" && (e.class != "" || e.saysChecked):
 		n.Mark("unchecked")
 	}
 	n.Control = n.Control || e.checkable || n.Is("long-clickable") || strings.HasPrefix(e.class, "XCUIElementTypeCell")

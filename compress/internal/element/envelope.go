@@ -56,15 +56,19 @@ func (e *envelope) search(v *jsontree.Value, depth int) {
 	var dump screen.Dump
 	var ok bool
 	switch {
-	case v.IsString() && len(v.Raw) >= minStringBytes && len(e.found) == 0:
+	case v.IsString() && len(v.Raw) >= minStringBytes:
 		dump, ok = e.inString(v.Text())
+		ok = ok && (len(e.found) == 0 || len(dump.Legend) == 0) // one header cannot explain two pages' signs
 	case v.IsArray() && !slices.ContainsFunc(v.Items, holdsList), isNode(v):
 		dump, ok = readJSON(v, e.force)
 	}
 	if ok {
-		if len(e.found) == 0 {
+		switch {
+		case len(e.found) == 0:
 			e.dump = dump
-		} else {
+		case v.IsString():
+			e.dump.Append(dump)
+		default:
 			e.dump.Nodes = append(e.dump.Nodes, dump.Nodes...)
 		}
 		e.found[v] = true

@@ -10,7 +10,7 @@ import (
 // maxRoots bounds the tags from which ParseXML tries to read, which keeps it linear.
 const maxRoots = 4
 
-// ParseXML finds an XML dump in text. With force it needs less evidence.
+// ParseXML finds the XML dumps in text. With force it needs less evidence.
 func ParseXML(text string, force bool) (screen.Dump, bool) {
 	if !force && !strings.Contains(text, `bounds="[`) && !strings.Contains(text, `nabled="`) {
 		return screen.Dump{}, false
@@ -24,8 +24,10 @@ func ParseXML(text string, force bool) (screen.Dump, bool) {
 		r := xmlReader{rest: text[start:]}
 		if nodes, ok := r.read(); ok && r.census.isScreen(force) {
 			dump := screen.Dump{Format: "xml", Title: r.app, Before: withoutProlog(text[:start]), After: r.rest, Nodes: nodes}
+			size := len(text) - start - len(r.rest)
+			size += appendLater(&dump, "<"+(&xmlReader{rest: text[start+1:]}).name(), force)
 			nameApp(&dump)
-			return dump, force || !dump.IsQuoted(len(text)-start-len(r.rest), len(text))
+			return dump, force || !dump.IsQuoted(size, len(text))
 		}
 		if known {
 			break // it is broken, and no part of it should pass for the whole
@@ -33,6 +35,26 @@ func ParseXML(text string, force bool) (screen.Dump, bool) {
 		from = max(start+1, len(text)-len(r.rest))
 	}
 	return screen.Dump{}, false
+}
+
+// appendLater moves into dump those that follow it and start with the same tag, as
+// when a tool shows the screen before an action and after. It returns their size.
+func appendLater(dump *screen.Dump, tag string, force bool) (size int) {
+	for {
+		rest := dump.After
+		start := strings.Index(rest, tag)
+		if start < 0 {
+			return size
+		}
+		r := xmlReader{rest: rest[start:]}
+		nodes, ok := r.read()
+		if !ok || !r.census.isScreen(force) {
+			return size
+		}
+		size += len(rest) - start - len(r.rest)
+		dump.After = withoutProlog(rest[:start])
+		dump.Append(screen.Dump{Nodes: nodes, After: r.rest})
+	}
 }
 
 // nextRoot returns where the root of a well-known dump starts, or else the next tag.

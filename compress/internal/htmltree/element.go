@@ -52,6 +52,12 @@ func (r *reader) element(n *html.Node, preformatted bool) *screen.Node {
 		}
 		node.Label(textOf(n))
 	case "iframe":
+		node.Label(squeeze(attr(n, "title")))
+	case "fieldset":
+		outer := r.disabled
+		r.disabled = outer || has(n, "disabled")
+		node.Children = r.content(n, preformatted)
+		r.disabled = outer
 	case "textarea":
 		if n.FirstChild != nil {
 			node.Value = n.FirstChild.Data
@@ -80,7 +86,8 @@ func readInput(n *html.Node, node *screen.Node) {
 		node.Role = "searchbox"
 	case "password":
 		node.Password = true
-	case "", "text":
+	case "", "text": // a password too, once the page was asked to show it
+		node.Password = strings.HasSuffix(attr(n, "autocomplete"), "-password")
 	default:
 		node.Mark("type=" + kind)
 	}
@@ -124,9 +131,21 @@ func (r *reader) readAttributes(n *html.Node, node *screen.Node) {
 			}
 		}
 	}
-	if n.Data == "summary" {
+	if n.Data == "dialog" && !has(n, "open") {
+		node.Mark("hidden")
+	}
+	if n.Data == "summary" && isFirstElement(n) {
 		node.SetProperty("expanded", strconv.FormatBool(has(n.Parent, "open")))
 	}
+}
+
+func isFirstElement(n *html.Node) bool {
+	for n = n.PrevSibling; n != nil; n = n.PrevSibling {
+		if n.Type == html.ElementNode {
+			return false
+		}
+	}
+	return true
 }
 
 // address gives a control what a selector needs, and a label if it shows none. A
@@ -135,7 +154,13 @@ func (r *reader) address(n *html.Node, node *screen.Node) {
 	if !node.Control && !screen.IsControl(node.Role) {
 		return
 	}
+	if r.disabled && node.Role != "link" {
+		node.Mark("disabled")
+	}
+	labelID, _, _ := strings.Cut(attr(n, "aria-labelledby"), " ")
 	if label := r.labels[attr(n, "id")]; label != nil {
+		node.Label(textOf(label))
+	} else if label := r.byID[labelID]; label != nil {
 		node.Label(textOf(label))
 	} else if n.Data == "input" && n.Parent.Data == "label" {
 		node.Label(textOf(n.Parent))

@@ -67,7 +67,11 @@ func (f *flow) flush() {
 	}
 	var prose strings.Builder
 	for _, s := range spans {
-		prose.WriteString(s.text + "[" + s.link.Name + "](" + s.link.URL + ")")
+		if s.link.Name == s.link.URL {
+			prose.WriteString(s.text + "<" + s.link.URL + ">")
+		} else {
+			prose.WriteString(s.text + "[" + s.link.Name + "](" + s.link.URL + ")")
+		}
 	}
 	f.nodes = append(f.nodes, &screen.Node{Role: "text", Name: squeeze(prose.String() + last), Control: true})
 }

@@ -15,8 +15,17 @@ import (
 // IsDocument reports whether text starts as a web page does. Whatever else is in it
 // then, such as JSON in a script, is part of the page.
 func IsDocument(text string) bool {
-	start := strings.ToLower(fit.Head(strings.TrimLeft(text, " \t\r\n\ufeff"), len("<!doctype html")))
-	return start == "<!doctype html" || strings.HasPrefix(start, "<html")
+	for {
+		text = strings.TrimLeft(text, " \t\r\n\ufeff")
+		switch start := strings.ToLower(fit.Head(text, len("<!doctype html"))); {
+		case strings.HasPrefix(start, "<!--"):
+			_, text, _ = strings.Cut(text, "-->")
+		case strings.HasPrefix(start, "<?xml"):
+			_, text, _ = strings.Cut(text, "?>")
+		default:
+			return start == "<!doctype html" || strings.HasPrefix(start, "<html")
+		}
+	}
 }
 
 // Parse reads the HTML that makes up most of text.
@@ -36,6 +45,7 @@ func Parse(text string) (screen.Dump, bool) {
 		dump.Nodes = []*screen.Node{{Role: "page", Name: r.title, URL: r.url}}
 	}
 	dump.Nodes = append(dump.Nodes, r.content(doc, false)...)
+	dump.Legend = r.links.legend()
 	return dump, true
 }
 
@@ -73,18 +83,26 @@ func opensTag(s string) bool {
 type reader struct {
 	title, url string
 	labels     map[string]*html.Node // by the id of the control that each is for
+	byID       map[string]*html.Node
+	links      links
+	disabled   bool // a fieldset around the current element is
 }
 
 // index notes what a document says about itself and about its controls.
 func (r *reader) index(doc *html.Node) {
-	r.labels = map[string]*html.Node{}
+	r.labels, r.byID = map[string]*html.Node{}, map[string]*html.Node{}
 	for n := range doc.Descendants() {
+		if id := attr(n, "id"); id != "" {
+			r.byID[id] = n
+		}
 		switch {
 		case n.Type != html.ElementNode || n.Namespace != "":
 		case n.Data == "title" && r.title == "":
 			r.title = textOf(n)
 		case n.Data == "link" && attr(n, "rel") == "canonical":
 			r.url = attr(n, "href")
+		case n.Data == "a":
+			r.links.count(attr(n, "href"))
 		case n.Data == "label" && attr(n, "for") != "":
 			r.labels[attr(n, "for")] = n
 		}
@@ -107,14 +125,24 @@ func (r *reader) fill(f *flow, parent *html.Node) {
 		case n.Type != html.ElementNode || isHidden(n):
 		case n.Data == "br":
 			f.run.WriteByte('\n')
+		case isStruckOut(n):
+			f.run.WriteString("~~")
+			r.fill(f, n)
+			f.run.WriteString("~~")
 		default:
 			if node := r.element(n, f.preformatted); node != nil {
+				r.links.shorten(node)
 				f.add(node)
 			} else {
 				r.fill(f, n)
 			}
 		}
 	}
+}
+
+// isStruckOut recognises text that no longer holds, such as an old price.
+func isStruckOut(n *html.Node) bool {
+	return (n.Data == "del" || n.Data == "s" || n.Data == "strike") && textOf(n) != ""
 }
 
 func isHidden(n *html.Node) bool {

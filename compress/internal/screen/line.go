@@ -55,7 +55,7 @@ func (n *Node) write(out *strings.Builder, brief bool) {
 		word("", state, "")
 	}
 	word("actions=", strings.Join(n.Actions, ","), "")
-	if !brief || n.Ref == "" {
+	if (!brief || n.Ref == "") && (brief || n.URL != n.Name) {
 		word("", n.URL, "")
 	}
 }

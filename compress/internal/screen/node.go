@@ -3,6 +3,7 @@
 package screen
 
 import (
+	"cmp"
 	"image"
 	"slices"
 	"strings"
@@ -21,7 +22,20 @@ type Dump struct {
 	Before, After string
 	Nodes         []*Node
 	Flat          bool   // the format lists elements, with no tree
-	IDPrefix      string // what was taken off the front of resource ids
+	IDPrefix      string // what the outline takes off the front of resource ids
+	// Legend explains the signs that the parser wrote into the nodes.
+	Legend []string
+}
+
+// Append adds a dump that came later in the same payload. The text between the two stays.
+func (d *Dump) Append(next Dump) {
+	between := cmp.Or(strings.TrimSpace(d.After+"\n"+next.Before), "[next screen]")
+	for line := range strings.Lines(between) {
+		if line = strings.TrimRight(line, " \t\r\n"); line != "" {
+			d.Nodes = append(d.Nodes, &Node{Name: line, Verbatim: true})
+		}
+	}
+	d.Nodes, d.After = append(d.Nodes, next.Nodes...), next.After
 }
 
 // A Node is an element of a screen.
@@ -38,6 +52,7 @@ type Node struct {
 	Actions  []string
 	Control  bool // implied by the role of a control
 	Password bool
+	Unmasked bool // the dump says that it is no password field
 	// Verbatim marks a line that stood between nodes. Name is written as it is.
 	Verbatim bool
 	Children []*Node
@@ -101,8 +116,12 @@ func (n *Node) SetProperty(key, value string) {
 		if on {
 			n.Mark(Focused)
 		}
-	case "selected", "disabled", Focused, "required", "readonly", "invalid", "busy", "modal", "multiselectable", "hidden", "unchanged", Clickable, Scrollable:
+	case "selected", "disabled", Focused, "required", "readonly", "busy", "modal", "multiselectable", "hidden", "unchanged", Clickable, Scrollable:
 		if on {
+			n.Mark(key)
+		}
+	case "invalid": // its value may say why: "spelling"
+		if !off {
 			n.Mark(key)
 		}
 	case "cursor":

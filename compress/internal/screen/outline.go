@@ -20,7 +20,7 @@ type outline struct {
 	dump    Dump
 	limits  Limits
 	lines   []line
-	terse   bool // there is no room for the header
+	terse   bool // there is no room for the header, but perhaps for the hint
 	trimmed bool // a limit took actions off a node
 }
 
@@ -57,6 +57,9 @@ func Render(d Dump, limits Limits, around fit.Style, b fit.Budget) (text string,
 			return "", false
 		}
 		if o.terse = len(whole) > b.Bytes; o.terse {
+			whole = o.render(steps, b.Hint)
+		}
+		if len(whole) > b.Bytes {
 			whole = o.render(steps, "")
 		}
 	}
@@ -111,6 +114,7 @@ func (o *outline) add(nodes []*Node, parent int) {
 		if limit := o.limits.Actions; limit > 0 && len(n.Actions) > limit {
 			n.Actions, o.trimmed = n.Actions[:limit], true
 		}
+		n.ID = strings.TrimPrefix(n.ID, o.dump.IDPrefix)
 		surplus := parent >= 0 && (o.lines[parent].surplus || o.limits.Children > 0 && i >= o.limits.Children)
 		o.lines = append(o.lines, line{Node: n, parent: parent, nth: i, surplus: surplus})
 		o.add(n.Children, len(o.lines)-1)
@@ -153,6 +157,9 @@ func (o *outline) render(steps []step, hint string) string {
 	if !o.terse {
 		newLine()
 		out.WriteString(o.header(forms, hint))
+	} else if hint != "" {
+		newLine()
+		out.WriteString("[" + hint + "]")
 	}
 	deepest := maxIndent
 	if o.limits.Depth > 0 {
@@ -195,6 +202,9 @@ func (o *outline) header(forms []form, hint string) string {
 	}
 	if ids && o.dump.IDPrefix != "" {
 		header += ", # is " + o.dump.IDPrefix
+	}
+	if len(o.dump.Legend) > 0 {
+		header += ", " + strings.Join(o.dump.Legend, ", ")
 	}
 	parts := slices.DeleteFunc([]string{header, o.shortfall(forms), hint}, func(s string) bool { return s == "" })
 	return strings.Join(parts, "; ") + "]"

@@ -93,7 +93,7 @@ func (o *outline) isFarOption(l line) bool {
 
 // interrupts reports whether the node is a dialog or an alert.
 func (n *Node) interrupts() bool {
-	if n.kind != widget {
+	if n.kind != widget || n.Is("hidden") {
 		return false
 	}
 	role := strings.ToLower(n.Role)

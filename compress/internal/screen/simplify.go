@@ -22,7 +22,11 @@ func simplify(out []*Node, n *Node, inControl bool) []*Node {
 		return append(out, n)
 	}
 	n.normalize()
-	if n.Password {
+	var previous *Node
+	if len(out) > 0 {
+		previous = out[len(out)-1]
+	}
+	if n.Password = n.Password || n.isPassword(previous); n.Password {
 		n.hideValue()
 	}
 	// The children go straight to where they belong if n is dropped, as most nodes are.
@@ -69,47 +73,23 @@ func (n *Node) normalize() {
 	if n.kind != field && n.Value == n.Name {
 		n.Value = ""
 	}
-	n.Password = n.Password || n.kind == field && namesSecret(n.Name+" "+n.Detail)
 	n.States = slices.DeleteFunc(n.States, func(state string) bool {
 		return state == Clickable && (n.kind == control || n.kind == field) || state == Focused && n.kind == page
 	})
 	switch {
 	case n.kind == page:
 		n.Role, n.Ref = "page", ""
-	case n.Role == "InlineTextBox", n.Role == "ListMarker" && !strings.ContainsAny(n.Name, "0123456789"), !n.Control && isDivider(n.Name):
+	case n.Role == "InlineTextBox", n.Role == "ListMarker" && isBullet(n.Name), !n.Control && isDivider(n.Name):
 		n.Name = ""
 	}
 }
 
-// namesSecret recognises a password field in formats that do not mark them.
-func namesSecret(label string) bool {
-	label = strings.ToLower(label)
-	return slices.ContainsFunc([]string{"password", "passcode", "passphrase", "passwort", "contraseña", "mot de passe", "пароль", "密码", "パスワード", "비밀번호"},
-		func(word string) bool { return strings.Contains(label, word) })
+// isBullet tells a list's bullet from its "1." or "b)", to which a text may refer.
+func isBullet(marker string) bool {
+	return strings.HasPrefix(marker, `\`) || !strings.ContainsFunc(marker, isWordRune)
 }
 
 func isDivider(name string) bool { return name == "|" || name == "·" || name == "•" }
-
-// hideValue removes what a password field holds, which some formats give as a child.
-func (n *Node) hideValue() {
-	holds := n.Value != "" && n.Value != n.Name // Android gives an empty field's hint as its text
-	n.Value = ""
-	var strip func(*Node)
-	strip = func(parent *Node) {
-		for _, child := range parent.Children {
-			if k := kindOf(child.Role); k.mute() && !child.Verbatim && !namesSecret(child.Name) {
-				holds = holds || child.Name != ""
-				child.Name, child.Detail, child.Value = "", "", ""
-				strip(child)
-			}
-		}
-	}
-	strip(n)
-	n.Mark("password")
-	if holds {
-		n.Mark(filled)
-	}
-}
 
 // oneLine trims s, and turns its line breaks and tabs into spaces.
 func oneLine(s string) string {

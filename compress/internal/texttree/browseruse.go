@@ -39,8 +39,9 @@ func parseBrowserUse(line string) *screen.Node {
 		return nil
 	}
 	attributes, note := line[:end], strings.TrimSpace(line[end+len("/>"):])
-	if i := strings.IndexByte(attributes, '>'); i >= 0 && (i == 0 || attributes[i-1] != ' ') { // as older versions wrote text
-		attributes, n.Name = attributes[:i], strings.TrimSpace(attributes[i+1:])
+	// Older versions write the text after a ">". Between spaces, that is part of a label.
+	if before, text, found := strings.Cut(attributes, ">"); found && (!strings.HasSuffix(before, " ") || !strings.HasPrefix(text, " ")) {
+		attributes, n.Name = before, strings.TrimSpace(text)
 	}
 	if n.Role == "a" {
 		n.Role = "link"
@@ -50,6 +51,28 @@ func parseBrowserUse(line string) *screen.Node {
 		n.Mark(note)
 	}
 	return n
+}
+
+// joinWrapped gives each element whose text goes on over several lines the rest of it.
+func joinWrapped(lines []line, text string) []line {
+	body := func(l line) string { return strings.TrimSpace(text[l.start:l.end]) }
+	out := lines[:0]
+	open := -1 // in out, the element that is not closed yet
+	for _, l := range lines {
+		out = append(out, l)
+		switch {
+		case l.node != nil && l.node.Ref != "" && !strings.Contains(body(l), "/>") && !strings.Contains(body(l), "</"):
+			open = len(out) - 1
+		case l.node != nil:
+			open = -1
+		case open >= 0 && strings.HasSuffix(body(l), "/>"):
+			element := &out[open]
+			rest := strings.TrimSuffix(strings.TrimSpace(text[element.end:l.end]), "/>")
+			element.node.Name, element.end = element.node.Name+" "+strings.Join(strings.Fields(rest), " "), l.end
+			out, open = out[:open+1], -1
+		}
+	}
+	return out
 }
 
 // readPrefixes reads the marks that may stand before an index.

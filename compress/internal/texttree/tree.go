@@ -104,8 +104,11 @@ func (d dialect) read(text string) []line {
 		}
 		at += len(raw)
 	}
-	if d.format == aria.format {
+	switch d.format {
+	case aria.format:
 		disownLists(lines)
+	case browserUse.format:
+		lines = joinWrapped(lines, text)
 	}
 	first := slices.IndexFunc(lines, func(l line) bool { return l.node != nil })
 	if first < 0 {
