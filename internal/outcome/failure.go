@@ -56,12 +56,19 @@ func worstLine(text string) (string, rank) {
 		worst, previous string
 		worstRank       rank
 		chained, traced bool
+		consoleRead     bool
 	)
 	for line := range strings.Lines(text) {
 		if line = visible(line); line == "" {
 			continue
 		}
 		r := rankLine(line)
+		// Beside a page, the console tells of the page, and the click that led there worked.
+		if r == none && !consoleRead && isConsoleError(trimIndent(line)) {
+			if consoleRead = true; !strings.Contains(text, "- Page URL: ") {
+				r = subject
+			}
+		}
 		if indented := line[0] == ' ' || line[0] == '\t'; !indented {
 			// What ends a traceback is the exception, whatever its class is called.
 			if traced && strings.HasPrefix(previous, "  ") && isClassLine(line) {

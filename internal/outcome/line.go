@@ -22,8 +22,11 @@ func IsErrorLine(line string) bool {
 	if service, entry, found := strings.Cut(line, " | "); found && !strings.Contains(strings.TrimSpace(service), " ") {
 		line = trimIndent(entry) // docker compose
 	}
-	return rankLine(line) != none
+	return rankLine(line) != none || isConsoleError(line)
 }
+
+// isConsoleError recognises an entry of a browser's console, as browser tools list them.
+func isConsoleError(line string) bool { return startsWith(line, "- [ERROR] ", "- [error] ") }
 
 // rankLine ranks a line that has been through visible.
 func rankLine(line string) rank {

@@ -2,6 +2,7 @@ package outcome_test
 
 import (
 	"errors"
+	"slices"
 	"strings"
 	"testing"
 	"unicode/utf8"
@@ -202,4 +203,19 @@ func FuzzKeyLinesAreShortSingleLines(f *testing.F) {
 			assert.True(t, utf8.ValidString(line) || !utf8.ValidString(text))
 		}
 	})
+}
+
+func TestAConsoleErrorFailsUnlessAPageCameWithIt(t *testing.T) {
+	const entry = "- [ERROR] Failed to load resource: 500"
+	assert.True(t, outcome.IsErrorLine(entry))
+	line, failed := outcome.ResultFailure(result("### Console\n- [LOG] ready\n" + entry))
+	assert.True(t, failed)
+	assert.Equal(t, entry, line)
+	_, failed = outcome.ResultFailure(result("### Console\n" + entry + "\n### Page\n- Page URL: https://ferry.example/"))
+	assert.False(t, failed, "a click that worked must not be made again")
+}
+
+func TestSentencesLoseMarkdownsMarksAndNothingElse(t *testing.T) {
+	got := slices.Collect(outcome.Sentences("## Languages ##\n- **I write C#**\n```\ncode\n```\nI like F#. And you?"))
+	assert.Equal(t, []string{"Languages", "I write C#", "I like F#.", "And you?"}, got)
 }

@@ -26,12 +26,21 @@ func Sentences(text string) iter.Seq[string] {
 				var sentence string
 				sentence, line = cutSentence(line)
 				read += len(sentence)
-				if sentence = strings.Trim(visible(sentence), "#*-✅ "); sentence != "" && !yield(sentence) || read > maxProse {
+				if sentence = unmarked(visible(sentence)); sentence != "" && !yield(sentence) || read > maxProse {
 					return
 				}
 			}
 		}
 	}
+}
+
+// unmarked removes the marks of a heading, a list's item or emphasis, but not the end of "C#".
+func unmarked(sentence string) string {
+	sentence = strings.TrimLeft(sentence, "#*-✅ ")
+	if bare := strings.TrimRight(sentence, "#"); strings.HasSuffix(bare, " ") {
+		sentence = bare
+	}
+	return strings.TrimRight(sentence, "*-✅ ")
 }
 
 func cutSentence(line string) (sentence, rest string) {
