@@ -55,11 +55,12 @@ type deriver struct {
 
 func (d *deriver) read(x chat.Exchange, age int) {
 	c := d.names.parse(x.Call)
-	if !d.afford(&c, x.Result) {
+	tool := brief(x.Call.Name, maxValue)
+	if !d.hasRoomFor(&c, tool, age) || !d.afford(&c, x.Result) {
 		return
 	}
 	v, quote := judge(&c, x.Result)
-	action := Action{Tool: brief(x.Call.Name, maxValue), Input: c.input, Result: quote}
+	action := Action{Tool: tool, Input: c.input, Result: quote}
 	if v == confirmed && strings.HasPrefix(quote, "[") && strings.Contains(c.command, "git commit") {
 		action.Input = "git commit" // the result repeats the message
 	}
@@ -88,6 +89,12 @@ func (d *deriver) read(x chat.Exchange, age int) {
 		d.noteFile(File{Path: path, Changed: c.effect == writes && (v == confirmed || quote == "")})
 	}
 	d.noteVariables(&c, x.Result)
+}
+
+// hasRoomFor reports whether a call could add to any section, whatever its result says.
+func (d *deriver) hasRoomFor(c *call, tool string, age int) bool {
+	return age < errorSteps || len(d.Completed) < maxCompleted || len(c.paths) > 0 || d.lacksTool(tool) ||
+		len(d.Variables) < derivedVariables && (len(c.variables) > 0 || c.effect == changes)
 }
 
 // afford charges the reading of a result to the budget, and reports whether there was any left.
@@ -121,8 +128,12 @@ func phase(tc *chat.ToolCall, c *call, v verdict) string {
 	return ""
 }
 
+func (d *deriver) lacksTool(tool string) bool {
+	return len(d.Tools) < maxTools && !slices.ContainsFunc(d.Tools, func(newer ToolState) bool { return newer.Tool == tool })
+}
+
 func (d *deriver) noteTool(state ToolState) {
-	if len(d.Tools) < maxTools && !slices.ContainsFunc(d.Tools, func(newer ToolState) bool { return newer.Tool == state.Tool }) {
+	if d.lacksTool(state.Tool) {
 		d.Tools = append(d.Tools, state)
 	}
 }

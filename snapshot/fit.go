@@ -27,9 +27,10 @@ var (
 )
 
 const (
-	phaseWorth = 45
-	goalWorth  = 100
-	taskFloor  = 200 // above everything else
+	phaseWorth  = 45
+	goalWorth   = 100
+	pinnedWorth = 150
+	taskFloor   = 200 // above everything else
 )
 
 // taskWorth puts the active tasks first, then those to come, soonest first,
@@ -47,7 +48,8 @@ func taskWorth(tasks []Task, i int) float64 {
 
 // Fit returns as much of s as renders in maxTokens. It drops whole entries,
 // the least valuable first: old ones before new, the tools' states early, and
-// the tasks last. A nil counter means [tokens.Estimator].
+// the pinned variables and the tasks last. A nil counter means
+// [tokens.Estimator].
 func (s Snapshot) Fit(counter tokens.Counter, maxTokens int) Snapshot {
 	if counter == nil {
 		counter = tokens.Estimator{}
@@ -121,8 +123,12 @@ func (s Snapshot) filter(keep func(entry) bool) Snapshot {
 		return accept(t.Input+t.Result, age.next(toolScale))
 	})
 	out.Variables = s.variables(newestFirst(s.namesByCost(), func(name string, age ages) bool {
+		if slices.Contains(s.Pinned, name) {
+			return accept(s.Variables[name], pinnedWorth)
+		}
 		return accept(s.Variables[name], age.next(variableScale))
 	}))
+	out.Pinned = namesIn(out.Variables, s.Pinned)
 	return out
 }
 

@@ -27,6 +27,9 @@ type Snapshot struct {
 	Files []File `json:"files,omitempty"`
 	// Variables holds the latest value of each id, URL or the like that is in use.
 	Variables map[string]string `json:"variables,omitempty"`
+	// Pinned names the variables that Fit keeps before all but the tasks. Merge
+	// lists the application's here, since no history can give them back.
+	Pinned []string `json:"pinned,omitempty"`
 	// Tools holds the last call of each tool.
 	Tools []ToolState `json:"tools,omitempty"`
 }
@@ -95,6 +98,7 @@ func (s Snapshot) Merge(app Snapshot) Snapshot {
 	if len(tasks) == 0 {
 		tasks = s.Tasks
 	}
+	variables := overlayVariables(s.Variables, app.Variables)
 	return Snapshot{
 		Goal:         clip(cmp.Or(app.Goal, s.Goal), maxText),
 		Tasks:        boundTasks(tasks),
@@ -103,7 +107,8 @@ func (s Snapshot) Merge(app Snapshot) Snapshot {
 		Observations: overlay(s.Observations, app.Observations, maxObservations, itself, clipped),
 		Errors:       overlay(s.Errors, app.Errors, maxErrors, itself, Action.clipped),
 		Files:        overlay(s.Files, app.Files, maxFiles, func(f File) string { return f.Path }, File.clipped),
-		Variables:    overlayVariables(s.Variables, app.Variables),
+		Variables:    variables,
+		Pinned:       namesIn(variables, slices.AppendSeq(slices.Clone(s.Pinned), maps.Keys(app.Variables))),
 		Tools:        overlay(s.Tools, app.Tools, maxTools, func(t ToolState) string { return t.Tool }, ToolState.clipped),
 	}
 }
@@ -138,6 +143,19 @@ func overlayVariables(under, over map[string]string) map[string]string {
 		}
 	}
 	return merged
+}
+
+// namesIn returns those of names that variables has, sorted and each once.
+func namesIn(variables map[string]string, names []string) []string {
+	var found []string
+	for _, name := range names {
+		name = clipped(name)
+		if _, ok := variables[name]; ok {
+			found = append(found, name)
+		}
+	}
+	slices.Sort(found)
+	return slices.Compact(found)
 }
 
 // boundTasks keeps the tasks that matter most, in their order.

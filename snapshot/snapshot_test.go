@@ -55,6 +55,7 @@ func TestWhatTheApplicationSetsWins(t *testing.T) {
 	want.Phase, want.Tasks = "review", []snapshot.Task{{Text: "Ship"}}
 	want.Observations = append(want.Observations, "Friday is frozen")
 	want.Files[0].Changed, want.Variables["derived"] = true, "mine"
+	want.Pinned = []string{"derived"}
 	assert.Equal(t, want, merged)
 	assert.Equal(t, sample("derived"), derived)
 }
@@ -128,4 +129,12 @@ func TestRelevant(t *testing.T) {
 	}, s.Relevant("What is it with the COUPONS?"))
 	assert.Equal(t, append(s.Files[:1:1], s.Files[4:]...), s.Relevant("cart coupon").Files)
 	assert.Equal(t, snapshot.Snapshot{Goal: "Ship", Tasks: s.Tasks[2:], Files: s.Files[3:]}, s.Relevant(""))
+}
+
+func TestFitKeepsTheApplicationsVariablesBeforeWhatWasDerived(t *testing.T) {
+	app := snapshot.Snapshot{Variables: map[string]string{"approved_by": "the harbour master, by telephone, on Monday"}}
+	merged := derive(longHistory(100)).Merge(app)
+	assert.Equal(t, []string{"approved_by"}, merged.Pinned)
+	assert.Equal(t, app.Variables, merged.Fit(nil, 25).Variables)
+	assert.Empty(t, merged.Fit(nil, 5).Pinned)
 }
