@@ -2,26 +2,25 @@ package store_test
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"log"
 
 	"github.com/winnow/winnow/store"
 )
 
-func ExampleSpace_PutIfAbsent() {
+// With version 0, only the first writer succeeds.
+func ExampleSpace_Swap() {
 	ctx := context.Background()
 	drafts := store.InMemory(0).SessionSpace("ada", "trip", "drafts")
 
 	for _, title := range []string{"Lisbon in May", "Porto in June"} {
-		stored, created, err := drafts.PutIfAbsent(ctx, "title", []byte(title))
-		if err != nil {
-			log.Fatal(err)
-		}
-		fmt.Println(string(stored.Value), created)
+		_, err := drafts.Swap(ctx, "title", 0, []byte(title))
+		fmt.Println(title, "was too late:", errors.Is(err, store.ErrConflict))
 	}
 	// Output:
-	// Lisbon in May true
-	// Lisbon in May false
+	// Lisbon in May was too late: false
+	// Porto in June was too late: true
 }
 
 // A reader follows a log, and learns that its user was deleted.

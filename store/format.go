@@ -36,6 +36,28 @@ func checkVersion(version int) error {
 	return nil
 }
 
+// checkFormat returns an error if the store is newer, or needs other keys. It writes nothing.
+func (s *Store) checkFormat(ctx context.Context) error {
+	f, _, err := s.readFormat(ctx)
+	if err != nil {
+		return err
+	}
+	return s.admit(ctx, &f)
+}
+
+// declare must precede the writing of a value, and notes the key that it will
+// need. Noting it sooner would let a reader with a stray key lock everyone else out.
+func (s *Store) declare(ctx context.Context) error {
+	if !s.undeclared.Load() {
+		return nil
+	}
+	err := s.updateFormat(ctx, func(f *format) error { return s.admit(ctx, f) })
+	if err == nil {
+		s.undeclared.Store(false)
+	}
+	return err
+}
+
 // updateFormat lets change edit the store's description, and writes it back if it differs.
 func (s *Store) updateFormat(ctx context.Context, change func(*format) error) error {
 	for {
@@ -75,7 +97,7 @@ func (s *Store) readFormat(ctx context.Context) (format, driver.Record, error) {
 }
 
 // admit checks that the codec can read all that may be stored, so that a wrong
-// key shows at the start and not in mid-conversation. It notes what the codec will write.
+// key shows at the start and not in mid-conversation. It adds to f what the codec would write.
 func (s *Store) admit(ctx context.Context, f *format) error {
 	for _, needed := range f.Keys {
 		if !slices.ContainsFunc(s.codec.ids, func(id keyID) bool { return id.String() == needed }) {

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"iter"
 
 	"github.com/winnow/winnow/store/driver"
 )
@@ -19,14 +20,22 @@ import (
 // exists, the error is [ErrConflict]. On SQLite, other writers wait until it is done.
 func (s *Store) Import(ctx context.Context, r io.Reader) error {
 	in := archiveReader{codec: s.codec, lines: bufio.NewReader(r)}
-	err := s.driver.Load(ctx, func(yield func(driver.Row, error) bool) {
-		for {
-			row, err := in.next()
-			if errors.Is(err, errDone) || !yield(row, err) || err != nil {
-				return
-			}
+	// The first value shows whether the keys fit, before the store comes to depend on them.
+	var first []driver.Row
+	for len(first) == 0 || first[len(first)-1].Kind == driver.LogRow {
+		row, err := in.next()
+		if errors.Is(err, errDone) {
+			break
 		}
-	})
+		if err != nil {
+			return err
+		}
+		first = append(first, row)
+	}
+	if err := s.declare(ctx); err != nil {
+		return err
+	}
+	err := s.driver.Load(ctx, in.rowsAfter(first))
 	if errors.Is(err, ErrConflict) {
 		return fmt.Errorf("nothing was imported, since some of it is in the store already: %w", err)
 	}
@@ -58,6 +67,23 @@ type archiveReader struct {
 	tally       *tally     // nil between archives
 	log         driver.Row // the log whose entries may come next
 	seq         int64      // of its last entry so far
+}
+
+// rowsAfter yields rows that were read ahead, and then the rest.
+func (a *archiveReader) rowsAfter(ahead []driver.Row) iter.Seq2[driver.Row, error] {
+	return func(yield func(driver.Row, error) bool) {
+		for _, row := range ahead {
+			if !yield(row, nil) {
+				return
+			}
+		}
+		for {
+			row, err := a.next()
+			if errors.Is(err, errDone) || !yield(row, err) || err != nil {
+				return
+			}
+		}
+	}
 }
 
 // next returns the next row, or errDone.

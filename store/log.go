@@ -66,6 +66,9 @@ func (sp Space) append(ctx context.Context, values [][]byte, expected func(Curso
 		}
 		return Cursor(end), err
 	}
+	if err := sp.store.declare(ctx); err != nil {
+		return Cursor{}, err
+	}
 	var after Cursor
 	id := newID()
 	err := sp.store.driver.Append(ctx, sp.name, id, func(end driver.Cursor) ([]driver.Entry, error) {

@@ -12,9 +12,13 @@ import (
 // rewrote. After it, the store opens with that key alone. It may run while the
 // store is in use, once every replica has the same first key, and it may be
 // interrupted and run again. Older backups still need their own keys.
+// It ends by clearing away the old values as [Store.DeleteUser] does.
 func (s *Store) Rotate(ctx context.Context) (int, error) {
 	if !s.codec.encrypts() {
 		return 0, fmt.Errorf("%w: there is none to rotate to", ErrKey)
+	}
+	if err := s.declare(ctx); err != nil {
+		return 0, err
 	}
 	// A second pass that still finds work has met a replica with another first key.
 	rewritten, err := s.rotateAll(ctx)
@@ -28,10 +32,14 @@ func (s *Store) Rotate(ctx context.Context) (int, error) {
 	if err != nil {
 		return rewritten + late, err
 	}
-	return rewritten, s.updateFormat(ctx, func(f *format) error {
+	err = s.updateFormat(ctx, func(f *format) error {
 		f.Keys, f.Plain = []string{s.codec.ids[0].String()}, false
 		return nil
 	})
+	if err != nil {
+		return rewritten, err
+	}
+	return rewritten, s.purge(ctx)
 }
 
 func (s *Store) rotateAll(ctx context.Context) (int, error) {

@@ -75,6 +75,9 @@ func (sp Space) Put(ctx context.Context, values map[string][]byte) error {
 	}
 	ctx, cancel := sp.store.limit(ctx, bulk)
 	defer cancel()
+	if err := sp.store.declare(ctx); err != nil {
+		return err
+	}
 	records := make([]driver.Record, len(keys))
 	for i, key := range keys {
 		records[i] = sp.sealRecord(key, values[key])
@@ -82,32 +85,17 @@ func (sp Space) Put(ctx context.Context, values map[string][]byte) error {
 	return sp.store.driver.Put(ctx, sp.name, records)
 }
 
-// PutIfAbsent writes value unless the key is taken. It returns the record that
-// is there afterwards, so that the loser of a race can adopt the winner's, and
-// whether this call wrote it.
-func (sp Space) PutIfAbsent(ctx context.Context, key string, value []byte) (stored Record, created bool, err error) {
-	for {
-		if stored, err = sp.Swap(ctx, key, 0, value); !errors.Is(err, ErrConflict) {
-			return stored, err == nil, err
-		}
-		found, err := sp.Get(ctx, key)
-		if err != nil {
-			return Record{}, false, err
-		}
-		if len(found) > 0 {
-			return found[0], false, nil
-		}
-	}
-}
-
-// Swap writes value if the key's record still has the given version, or if
-// there is none and version is 0. It returns the new record, or [ErrConflict].
+// Swap writes value if the key's record still has the given version. Version 0
+// makes it a put-if-absent. It returns the new record, or [ErrConflict].
 func (sp Space) Swap(ctx context.Context, key string, version int64, value []byte) (Record, error) {
 	if err := sp.check(ctx, key); err != nil {
 		return Record{}, err
 	}
 	ctx, cancel := sp.store.limit(ctx, small)
 	defer cancel()
+	if err := sp.store.declare(ctx); err != nil {
+		return Record{}, err
+	}
 	r := sp.sealRecord(key, value)
 	if err := sp.store.driver.Swap(ctx, sp.name, version, r); err != nil {
 		return Record{}, err

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"sync/atomic"
 	"time"
 
 	"github.com/winnow/winnow/store/driver"
@@ -48,8 +49,8 @@ type Config struct {
 	// [Store.Rotate] has finished.
 	AcceptPlain bool
 	// Timeout keeps a database that does not answer from holding up a model call.
-	// It limits each Get, Swap and PutIfAbsent of a [Space]; its other reads and
-	// writes, which may move much more, get twelve times as long. The default is 5 seconds.
+	// It limits each Get and Swap of a [Space]; its other reads and writes,
+	// which may move much more, get twelve times as long. The default is 5 seconds.
 	Timeout time.Duration
 	// SyncWrites makes SQLite wait for the disk on every write. Without it, a
 	// write survives a crash of the process, but a power cut may undo the last
@@ -62,6 +63,8 @@ type Store struct {
 	driver  driver.Driver
 	codec   codec
 	timeout time.Duration // 0 in memory, where nothing waits
+	// undeclared says that the format record has yet to be told how this store writes.
+	undeclared atomic.Bool
 }
 
 // InMemory returns a store that lasts as long as the process. It takes about
@@ -87,11 +90,12 @@ func Open(ctx context.Context, d driver.Driver, cfg Config) (*Store, error) {
 	}
 	s := &Store{driver: d, codec: codec, timeout: cmp.Or(cfg.Timeout, defaultTimeout)}
 	if err == nil {
-		err = s.updateFormat(ctx, func(f *format) error { return s.admit(ctx, f) })
+		err = s.checkFormat(ctx)
 	}
 	if err != nil {
 		return nil, errors.Join(err, d.Close())
 	}
+	s.undeclared.Store(true)
 	return s, nil
 }
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/base64"
 	"fmt"
+	"io"
 	"log/slog"
 	"runtime"
 	"strings"
@@ -60,6 +61,50 @@ func TestAnOldKeyIsNeededUntilRotationEnds(t *testing.T) {
 	require.NoError(t, err)
 	_, err = Open(t.Context(), d, Config{Keys: []Key{current}})
 	assert.ErrorContains(t, err, old.String())
+}
+
+func TestAKeyIsNeededOnlyOnceItHasWritten(t *testing.T) {
+	key, stray := NewKey(), NewKey()
+	for name, keys := range map[string][]Key{"plain": nil, "encrypted": {key}} {
+		_, d := filled(t, Config{Keys: keys})
+		st, err := Open(t.Context(), d, Config{Keys: []Key{stray, key}, AcceptPlain: true})
+		require.NoError(t, err)
+		require.NoError(t, st.Export(t.Context(), io.Discard))
+		_, err = Open(t.Context(), d, Config{Keys: keys})
+		require.NoError(t, err, name)
+
+		_, err = st.UserSpace("ada", "k").Swap(t.Context(), "new", 0, nil)
+		require.NoError(t, err)
+		_, err = Open(t.Context(), d, Config{Keys: keys})
+		assert.ErrorContains(t, err, stray.String(), name)
+	}
+}
+
+func TestReplicasThatOpenANewStoreCannotWriteWithDifferentKeys(t *testing.T) {
+	d := lru.New(1 << 20)
+	first, err := Open(t.Context(), d, Config{Keys: []Key{NewKey()}})
+	require.NoError(t, err)
+	second, err := Open(t.Context(), d, Config{Keys: []Key{NewKey()}})
+	require.NoError(t, err)
+	_, err = first.UserSpace("ada", "k").Append(t.Context(), []byte(secret))
+	require.NoError(t, err)
+	assert.ErrorIs(t, second.UserSpace("bob", "k").Put(t.Context(), map[string][]byte{"key": nil}), ErrKey)
+}
+
+func TestARestoreWithTheWrongKeyCanBeRepeatedWithTheRightOne(t *testing.T) {
+	key, d := NewKey(), lru.New(1<<20)
+	source, _ := filled(t, Config{Keys: []Key{key}})
+	var backup strings.Builder
+	require.NoError(t, source.Backup(t.Context(), &backup))
+	restore := func(key Key) error {
+		st, err := Open(t.Context(), d, Config{Keys: []Key{key}})
+		require.NoError(t, err)
+		return st.Restore(t.Context(), strings.NewReader(backup.String()))
+	}
+	require.ErrorIs(t, restore(NewKey()), ErrKey)
+	require.NoError(t, restore(key))
+	_, err := Open(t.Context(), d, Config{})
+	assert.ErrorIs(t, err, ErrKey)
 }
 
 func TestAnAlteredValueIsAnError(t *testing.T) {

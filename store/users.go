@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"errors"
+	"fmt"
 	"iter"
 	"slices"
 	"time"
@@ -59,9 +60,21 @@ func (s *Store) DeleteSession(ctx context.Context, user, session string) error {
 	return s.driver.Drop(ctx, under(sessionPrefix(user, session)), time.Time{})
 }
 
-// DeleteUser removes everything about a user, long-term memory included.
+// DeleteUser removes everything about a user, long-term memory included. On
+// SQLite it then rewrites the file, so that no trace stays there: other writers
+// wait for that. After an error, call it again.
 func (s *Store) DeleteUser(ctx context.Context, user string) error {
-	return s.driver.Drop(ctx, under(userPrefix(user)), time.Time{})
+	if err := s.driver.Drop(ctx, under(userPrefix(user)), time.Time{}); err != nil {
+		return err
+	}
+	return s.purge(ctx)
+}
+
+func (s *Store) purge(ctx context.Context) error {
+	if err := s.driver.Purge(ctx); err != nil {
+		return fmt.Errorf("the change is made, but old content may stay on disk until it is repeated: %w", err)
+	}
+	return nil
 }
 
 // Expire removes the sessions in which nothing was written since cutoff, and

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -100,10 +101,9 @@ func (f *sessionsFlags) deleteCommand() *cobra.Command {
 }
 
 func (f *sessionsFlags) deleteUser(cmd *cobra.Command, st *store.Store) error {
-	if err := f.requireUser(cmd, st); err != nil {
-		return err
-	}
-	if err := st.DeleteUser(cmd.Context(), f.user); err != nil {
+	// An unknown user is deleted too, which finishes an earlier attempt that left traces on disk.
+	unknown := f.requireUser(cmd, st)
+	if err := cmp.Or(st.DeleteUser(cmd.Context(), f.user), unknown); err != nil {
 		return err
 	}
 	fmt.Fprintf(cmd.OutOrStdout(), "deleted everything about user %q\n", f.user)

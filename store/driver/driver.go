@@ -52,6 +52,9 @@ type Driver interface {
 	// whole log that was last written before the given time. The zero time
 	// removes all.
 	Drop(ctx context.Context, r Range, before time.Time) error
+	// Purge clears away what traces it can of the values that were removed or
+	// replaced. It is called rarely, and may be slow.
+	Purge(ctx context.Context) error
 	// Dump calls visit for everything that the spaces in r held at one moment,
 	// without holding up writers. A log's row is followed by its entries, in order.
 	Dump(ctx context.Context, r Range, visit func(Row) error) error
@@ -108,9 +111,6 @@ type Space struct {
 
 // A Range holds the strings from From up to, but not including, To.
 type Range struct{ From, To string }
-
-// Contains reports whether s lies in r.
-func (r Range) Contains(s string) bool { return r.From <= s && s < r.To }
 
 // RowKind says what a [Row] describes.
 type RowKind string

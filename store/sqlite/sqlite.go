@@ -11,6 +11,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"time"
 
 	"modernc.org/sqlite"
 	lib "modernc.org/sqlite/lib"
@@ -26,6 +27,11 @@ const (
 	busyRetries = 200
 	// readers trades memory for page caches against reads waiting for each other.
 	readers = 8
+
+	emptyWAL = `PRAGMA wal_checkpoint(TRUNCATE)`
+	// These outwait ordinary reads, but not a backup. Other writers get their turn in each pause.
+	walAttempts = 20
+	walPause    = 50 * time.Millisecond
 )
 
 // Open opens the store in the file at path, and brings an older one up to date.
@@ -35,6 +41,9 @@ func Open(ctx context.Context, path string, cfg store.Config) (*store.Store, err
 	d, err := openDriver(ctx, path, cfg.SyncWrites)
 	if err == nil {
 		st, err = store.Open(ctx, d, cfg)
+	}
+	if c := code(err); c == lib.SQLITE_READONLY || c == lib.SQLITE_CANTOPEN {
+		err = fmt.Errorf("%w: even to read it, you must be allowed to write to the file and to its folder", err)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("opening the store %q: %w", path, err)
@@ -70,10 +79,25 @@ func openDriver(ctx context.Context, path string, syncWrites bool) (*sqldriver.D
 		return nil, errors.Join(err, reader.Close())
 	}
 	d := &sqldriver.Driver{Dialect: dialect(), Reader: reader, Writer: writer}
-	if err := d.Migrate(ctx, sqldriver.Migrations()); err != nil {
+	err = d.Retrying(ctx, func() error { return refuseForeign(ctx, reader) })
+	if err == nil {
+		err = d.Migrate(ctx, sqldriver.Migrations())
+	}
+	if err != nil {
 		return nil, errors.Join(err, d.Close())
 	}
 	return d, nil
+}
+
+// refuseForeign keeps a mistyped path from adding tables to another program's
+// database, and changing its journal mode.
+func refuseForeign(ctx context.Context, db *sql.DB) error {
+	var foreign bool
+	err := db.QueryRowContext(ctx, `SELECT count(*) > 0 AND total(name = 'winnow_schema') = 0 FROM sqlite_schema`).Scan(&foreign)
+	if foreign {
+		return errors.New("it is another program's database: give the store a file of its own")
+	}
+	return err
 }
 
 // createPrivate makes the file before SQLite does, which gives the files beside
@@ -117,8 +141,26 @@ func dialect() sqldriver.Dialect {
 		KeyList:   hexList,
 		Retry:     func(err error, failures int) bool { return code(err) == lib.SQLITE_BUSY && failures < busyRetries },
 		Full:      func(err error) bool { return code(err) == lib.SQLITE_FULL },
-		Scrub:     `PRAGMA wal_checkpoint(TRUNCATE)`,
+		Scrub:     emptyWAL,
+		Vacuum:    vacuum,
 	}
+}
+
+// vacuum builds the file anew. Overwriting what is deleted is not enough, since
+// SQLite leaves a row's old bytes behind when it moves the row to another page.
+func vacuum(ctx context.Context, db *sql.DB) error {
+	if _, err := db.ExecContext(ctx, `VACUUM`); err != nil {
+		return err
+	}
+	for range walAttempts {
+		var blocked bool
+		var pages, copied int
+		if err := db.QueryRowContext(ctx, emptyWAL).Scan(&blocked, &pages, &copied); err != nil || !blocked {
+			return err
+		}
+		time.Sleep(walPause)
+	}
+	return errors.New("a reader, such as a backup, is still using the old pages")
 }
 
 // hexList returns keys as a JSON array, since SQLite has no other kind.

@@ -1,7 +1,11 @@
 package sqlite
 
 import (
+	"bytes"
 	"context"
+	"errors"
+	"fmt"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -59,20 +63,78 @@ func TestOnlyTheOwnerCanReadTheFiles(t *testing.T) {
 	}
 }
 
-func TestDeletedContentLeavesTheFiles(t *testing.T) {
-	path := tempPath(t)
-	onDisk := func() (all string) {
-		for _, name := range []string{path, path + "-wal"} {
-			data, err := os.ReadFile(name)
-			require.NoError(t, err)
-			all += string(data)
-		}
-		return all
+// onDisk says how often text occurs in the file and its write-ahead log.
+func onDisk(t *testing.T, path, text string) (n int) {
+	for _, name := range []string{path, path + "-wal"} {
+		data, err := os.ReadFile(name)
+		require.NoError(t, err)
+		n += bytes.Count(data, []byte(text))
 	}
+	return n
+}
+
+func TestDeletedContentIsOverwritten(t *testing.T) {
+	path := tempPath(t)
 	st, _ := open(t, path)
-	require.Contains(t, onDisk(), "launch code")
+	require.Positive(t, onDisk(t, path, "launch code"))
+	require.NoError(t, st.UserSpace("ada", "k").Clear(t.Context()))
+	assert.Zero(t, onDisk(t, path, "launch code"))
+}
+
+// The users' rows share pages, so each deletion moves the rows of the others.
+func TestNoTraceStaysOfADeletedUserOrOfWhatWasEncrypted(t *testing.T) {
+	const users = 12
+	ctx, path, random := t.Context(), tempPath(t), rand.New(rand.NewPCG(1, 2))
+	st, err := Open(ctx, path, store.Config{})
+	require.NoError(t, err)
+	defer st.Close()
+	name := func(user int) string { return fmt.Sprintf("person %02d", user) }
+	for range 1500 {
+		user := name(random.IntN(users))
+		_, err := st.UserSpace(user, "k").Append(ctx, bytes.Repeat([]byte("secret of "+user), 1+random.IntN(30)))
+		require.NoError(t, err)
+	}
+	for user := range users - 2 {
+		require.NoError(t, st.DeleteUser(ctx, name(user)))
+		assert.Zero(t, onDisk(t, path, name(user)), name(user))
+	}
+
+	require.Positive(t, onDisk(t, path, "secret"))
+	encrypted, err := Open(ctx, path, store.Config{Keys: []store.Key{store.NewKey()}, AcceptPlain: true})
+	require.NoError(t, err)
+	defer encrypted.Close()
+	_, err = encrypted.Rotate(ctx)
+	require.NoError(t, err)
+	assert.Zero(t, onDisk(t, path, "secret"))
+}
+
+func TestADeletionSaysWhenAReaderKeepsTheContentOnDisk(t *testing.T) {
+	path := tempPath(t)
+	st, d := open(t, path)
+	rows, err := d.Reader.Query("SELECT * FROM winnow_entries")
+	require.NoError(t, err)
+	require.True(t, rows.Next())
+	require.ErrorContains(t, st.DeleteUser(t.Context(), "ada"), "may stay on disk")
+
+	require.NoError(t, errors.Join(rows.Err(), rows.Close()))
 	require.NoError(t, st.DeleteUser(t.Context(), "ada"))
-	assert.NotContains(t, onDisk(), "launch code")
+	assert.Zero(t, onDisk(t, path, "launch code"))
+}
+
+func TestAnotherProgramsDatabaseIsLeftAlone(t *testing.T) {
+	path := tempPath(t)
+	db, err := connect(path, 1, nil)
+	require.NoError(t, err)
+	_, err = db.Exec("CREATE TABLE orders (id)")
+	require.NoError(t, errors.Join(err, db.Close()))
+	before, err := os.ReadFile(path)
+	require.NoError(t, err)
+
+	_, err = Open(t.Context(), path, store.Config{})
+	require.ErrorContains(t, err, "another program's database")
+	after, err := os.ReadFile(path)
+	require.NoError(t, err)
+	assert.Equal(t, before, after)
 }
 
 func TestAFullFileRefusesAWriteAndStaysSound(t *testing.T) {

@@ -4,10 +4,10 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
-	"sync/atomic"
 	"testing"
 	"time"
 
@@ -66,22 +66,18 @@ func scanReturnsAPrefix(t *testing.T, st *store.Store) {
 func oneWriterCreates(t *testing.T, st *store.Store) {
 	sp := st.SessionSpace("u", "s", "k")
 	var wg sync.WaitGroup
-	var winners atomic.Int32
-	var seen [racers]store.Record
+	var created [racers][]store.Record
 	for i := range racers {
 		wg.Go(func() {
-			stored, created, err := sp.PutIfAbsent(t.Context(), "key", []byte(strconv.Itoa(i)))
-			assert.NoError(t, err)
-			if seen[i] = stored; created {
-				winners.Add(1)
+			if stored, err := sp.Swap(t.Context(), "key", 0, []byte(strconv.Itoa(i))); !errors.Is(err, store.ErrConflict) {
+				assert.NoError(t, err)
+				created[i] = []store.Record{stored}
 			}
 		})
 	}
 	wg.Wait()
-	assert.EqualValues(t, 1, winners.Load())
-	for _, r := range seen {
-		assert.Equal(t, []store.Record{r}, must(sp.Get(t.Context(), "key"))(t))
-	}
+	require.Len(t, slices.Concat(created[:]...), 1)
+	assert.Equal(t, slices.Concat(created[:]...), must(sp.Get(t.Context(), "key"))(t))
 }
 
 func swapsLoseNoUpdate(t *testing.T, st *store.Store) {

@@ -8,6 +8,7 @@ package lru
 
 import (
 	"container/heap"
+	"context"
 	"fmt"
 	"hash/maphash"
 	"sync"
@@ -72,6 +73,9 @@ func New(limit int64) *Driver {
 
 // Close does nothing.
 func (*Driver) Close() error { return nil }
+
+// Purge does nothing.
+func (*Driver) Purge(context.Context) error { return nil }
 
 func (d *Driver) shard(space string) *shard {
 	return &d.shards[maphash.String(d.seed, space)%shardCount]

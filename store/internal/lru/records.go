@@ -31,7 +31,7 @@ func (d *Driver) Scan(_ context.Context, space string, r driver.Range, limit int
 	defer s.RUnlock()
 	var items []*item
 	for key, it := range s.spaces[space] {
-		if key != logKey && r.Contains(key) {
+		if key != logKey && within(r, key) {
 			items = append(items, it)
 		}
 	}

@@ -121,7 +121,7 @@ func (d *Driver) collect(rows iter.Seq2[driver.Row, error]) ([]*item, error) {
 func (d *Driver) within(r driver.Range) []*item {
 	var items []*item
 	for _, it := range d.queue {
-		if r.Contains(it.space) {
+		if within(r, it.space) {
 			items = append(items, it)
 		}
 	}
@@ -130,3 +130,5 @@ func (d *Driver) within(r driver.Range) []*item {
 	})
 	return items
 }
+
+func within(r driver.Range, s string) bool { return r.From <= s && s < r.To }

@@ -27,8 +27,10 @@ type Dialect struct {
 	Retry func(err error, failures int) bool
 	// Full says whether err means that there is no room.
 	Full func(err error) bool
-	// Scrub, if set, is run after values were removed, to clear away their copies.
+	// Scrub, if set, is run after values were removed, to clear away most of their copies.
 	Scrub string
+	// Vacuum, if set, clears away all of them.
+	Vacuum func(ctx context.Context, writer *sql.DB) error
 }
 
 // Driver implements [driver.Driver].
@@ -49,8 +51,16 @@ func (d *Driver) Close() error {
 	return err
 }
 
-// retry runs f, which must be safe to repeat, until it succeeds or the dialect gives up.
-func (d *Driver) retry(ctx context.Context, f func() error) error {
+// Purge implements [driver.Driver].
+func (d *Driver) Purge(ctx context.Context) error {
+	if d.Vacuum == nil {
+		return nil
+	}
+	return d.Retrying(ctx, func() error { return d.Vacuum(ctx, d.Writer) })
+}
+
+// Retrying runs f, which must be safe to repeat, until it succeeds or the dialect gives up.
+func (d *Driver) Retrying(ctx context.Context, f func() error) error {
 	// pause lets the other party finish, where the database refuses without waiting.
 	const pause = 2 * time.Millisecond
 	for failures := 1; ; failures++ {
@@ -69,7 +79,7 @@ func (d *Driver) retry(ctx context.Context, f func() error) error {
 // write runs f once, in a transaction that is committed if it succeeds.
 func (d *Driver) write(ctx context.Context, f func(*sql.Tx) error) error {
 	var tx *sql.Tx
-	err := d.retry(ctx, func() (err error) {
+	err := d.Retrying(ctx, func() (err error) {
 		// A stricter default on the server would turn waiting for a lock into an error.
 		tx, err = d.Writer.BeginTx(ctx, &sql.TxOptions{Isolation: sql.LevelReadCommitted})
 		return err
@@ -98,7 +108,7 @@ func (d *Driver) erase(ctx context.Context, f func(*sql.Tx) error) error {
 // query returns what scan makes of each row.
 func query[T any](ctx context.Context, d *Driver, scan func(*sql.Rows) (T, error), statement string, args ...any) ([]T, error) {
 	var all []T
-	err := d.retry(ctx, func() error {
+	err := d.Retrying(ctx, func() error {
 		all = nil
 		rows, err := d.Reader.QueryContext(ctx, statement, args...)
 		if err != nil {

@@ -42,7 +42,7 @@ CREATE TABLE winnow_entries (
 // are none it only reads, and needs no right to create tables.
 func (d *Driver) Migrate(ctx context.Context, steps []string) error {
 	var version int
-	err := d.retry(ctx, func() (err error) {
+	err := d.Retrying(ctx, func() (err error) {
 		version, err = d.version(ctx, d.Reader.QueryRowContext, len(steps))
 		return err
 	})

@@ -47,7 +47,7 @@ func (d *Driver) Drop(ctx context.Context, r driver.Range, before time.Time) err
 // Dump implements [driver.Driver].
 func (d *Driver) Dump(ctx context.Context, r driver.Range, visit func(driver.Row) error) error {
 	var tx *sql.Tx
-	err := d.retry(ctx, func() (err error) {
+	err := d.Retrying(ctx, func() (err error) {
 		tx, err = d.Reader.BeginTx(ctx, &sql.TxOptions{Isolation: sql.LevelRepeatableRead, ReadOnly: true})
 		return err
 	})
