@@ -37,8 +37,10 @@ type edit struct {
 	ID     ID   `json:"id"`
 	Parent ID   `json:"parent,omitempty"`
 	Reply  bool `json:"reply,omitempty"`
-	// Like stands in for Message, and names one with the same content.
+	// Like names a message with the same content, and then stands in for Message.
+	// With Shared, it names the one from which Message takes the rest of its text.
 	Like    ID            `json:"like,omitempty"`
+	Shared  []share       `json:"shared,omitempty"`
 	Message *chat.Message `json:"message,omitempty"`
 }
 

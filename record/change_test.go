@@ -63,7 +63,8 @@ func TestEveryFieldComesBackByteForByte(t *testing.T) {
 func TestWhatWasSavedLastIsResumed(t *testing.T) {
 	message := rapid.Custom(func(t *rapid.T) chat.Message {
 		build := rapid.SampledFrom([]func(string) chat.Message{chat.System, chat.User, func(s string) chat.Message { return chat.Assistant(s) }})
-		return build.Draw(t, "role")(rapid.SampledFrom([]string{"a", "b", "ab"}).Draw(t, "text"))
+		pieces := rapid.SampledFrom([]string{"a", "é", "è", "\xa9", strings.Repeat("a", minShared)})
+		return build.Draw(t, "role")(strings.Join(rapid.SliceOfN(pieces, 1, 3).Draw(t, "text"), ""))
 	})
 	rapid.Check(t, func(t *rapid.T) {
 		st := store.InMemory(0)
@@ -83,7 +84,10 @@ func TestWhatWasSavedLastIsResumed(t *testing.T) {
 				resp := &chat.Response{Message: chat.Assistant("ab")}
 				require.NoError(t, replica.Draw(t, "caller").AfterResponse(ctx, &chat.Request{Messages: h[:from]}, resp))
 			}
-			_, err := replica.Draw(t, "writer").Save(ctx, h)
+			saved := rapid.IntRange(0, len(h)).Draw(t, "saved")
+			_, err := replica.Draw(t, "writer").Save(ctx, h[:saved])
+			require.NoError(t, err)
+			_, err = replica.Draw(t, "appender").Append(ctx, h[saved:]...)
 			require.NoError(t, err)
 			c, err := replica.Draw(t, "reader").Resume(ctx)
 			require.NoError(t, err)

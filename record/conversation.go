@@ -93,8 +93,9 @@ func (r *Recorder) Branch(ctx context.Context, id ID) (*Conversation, error) {
 		if err != nil {
 			return nil, err
 		}
-		c = tr.conversation(position{last: id, prompt: n.prompt})
-		return tr.plan(agent, turn{history: c.History()}), nil
+		at := position{last: id, prompt: n.prompt}
+		c = tr.conversation(at)
+		return tr.plan(agent, turn{after: at}), nil
 	})
 	if err != nil {
 		return nil, err

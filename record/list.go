@@ -73,7 +73,7 @@ func (info *Info) read(ctx context.Context, space store.Space) (bool, error) {
 		}
 		info.Updated, info.Messages = c.Time, c.Count
 		for _, e := range c.Edits {
-			if info.Title == "" && e.Message != nil && e.Message.Role == chat.RoleUser {
+			if info.Title == "" && e.Like == 0 && e.Message != nil && e.Message.Role == chat.RoleUser {
 				info.Title = title(e.Message.Text())
 			}
 		}

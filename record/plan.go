@@ -16,6 +16,7 @@ const maxRevisions = 4
 
 // A turn is a history to be saved.
 type turn struct {
+	after   position // what is saved already and comes before the history, if anything
 	history []chat.Message
 	reply   *chat.Message // follows the history, after a model call
 	request *chat.Request // nil for an explicit save
@@ -39,14 +40,16 @@ func (t turn) isReply(i int) bool { return i == len(t.history) }
 
 // plan returns the change that brings the tree up to date with t.
 func (tr *tree) plan(agent string, t turn) *change {
-	split := 0
-	for split < len(t.history) && t.history[split].Role == chat.RoleSystem {
-		split++
+	system := tr.prompts[t.after.prompt]
+	if t.after.last == 0 {
+		split := 0
+		for split < len(t.history) && t.history[split].Role == chat.RoleSystem {
+			split++
+		}
+		system, t.history = slices.Concat(system, t.history[:split]), t.history[split:]
 	}
-	system := t.history[:split]
-	t.history = t.history[split:]
 
-	c := &change{Time: time.Now().UTC(), Agent: agent, Count: len(tr.nodes) - 1}
+	c := &change{Time: time.Now().UTC(), Agent: agent, Count: len(tr.nodes) - 1, Last: t.after.last}
 	known := tr.walk(c, t)
 	tr.asked = asked{}
 	if t.request != nil && t.reply == nil {
@@ -76,11 +79,21 @@ func (tr *tree) plan(agent string, t turn) *change {
 // walk follows the history down the tree, revising the messages that changed
 // their form. It returns how many it found, and leaves the last in c.Last.
 func (tr *tree) walk(c *change, t turn) int {
-	// The request that is answered was walked before the call, and need not be again.
-	if t.reply != nil && tr.asked.request.Value() == t.request && tr.nodes[tr.asked.last].depth == len(t.history) {
-		c.Last = tr.asked.last
+	i := 0
+	switch {
+	case t.after.last != 0:
+	case t.reply != nil && tr.asked.request.Value() == t.request && tr.nodes[tr.asked.last].depth == len(t.history):
+		// The request that is answered was walked before the call, and need not be again.
+		i, c.Last = len(t.history), tr.asked.last
+	default:
+		for i < min(len(t.history), len(tr.trail)) && tr.trail[i].seen.Equal(t.history[i]) {
+			i++
+		}
+		if i > 0 {
+			c.Last = tr.trail[i-1].ID
+		}
 	}
-	for i := tr.nodes[c.Last].depth; i < t.len(); i++ {
+	for ; i < t.len(); i++ {
 		m, parent := t.at(i), tr.nodes[c.Last]
 		n := tr.child(parent, func(n *node) bool { return n.seen.Equal(*m) })
 		if n == nil {
@@ -148,14 +161,17 @@ func (tr *tree) choosePrompt(c *change, system []chat.Message) {
 }
 
 // extend adds the messages from index known on. Those that an edit of the
-// history carried over from the head's branch refer to the copy that is stored.
+// history carried over from the head's branch, whole or in part, refer to the
+// copy that is stored.
 func (tr *tree) extend(c *change, t turn, known int) {
 	if known == t.len() {
 		return
 	}
+	fork := tr.nodes[c.Last].depth
 	left := map[chat.Fingerprint]*node{}
-	for n := tr.nodes[tr.head(c.Agent).last]; n.depth > known; n = tr.nodes[n.Parent] {
-		left[n.fingerprint()] = n
+	var replaced *node // the message in whose place the first new one stands
+	for n := tr.nodes[tr.head(c.Agent).last]; n.depth > fork; n = tr.nodes[n.Parent] {
+		left[n.fingerprint()], replaced = n, n
 	}
 	for i := known; i < t.len(); i++ {
 		c.Count++
@@ -167,6 +183,9 @@ func (tr *tree) extend(c *change, t turn, known int) {
 		}
 		if e.Like == 0 {
 			e.Message = new(clone(m))
+			if i == known && replaced != nil {
+				e.shareWith(replaced)
+			}
 		}
 		c.Edits, c.Last = append(c.Edits, e), e.ID
 	}

@@ -204,6 +204,24 @@ func TestAnEditStartsABranchWithoutStoringTheRestAgain(t *testing.T) {
 	}
 }
 
+func TestAPackedRunStoresOnlyWhatItGains(t *testing.T) {
+	s, steps := newSession(t), strings.Repeat("Instructions. ", 100)
+	var histories []history
+	var sizes []int
+	for turn := range 40 {
+		steps += fmt.Sprintf("Observation %02d: %s\n", turn, strings.Repeat("東京", 50))
+		histories = append(histories, s.replica().call(history{user(steps + "Thought:")}, assistant("Go on")))
+		sizes = append(sizes, s.storedBytes())
+	}
+	assert.InEpsilon(t, sizes[19]-sizes[9], sizes[39]-sizes[29], 0.1)
+	s.resumes(histories[39], 80)
+	for turn, want := range histories {
+		c, err := s.At(s.ctx, record.ID(2*turn+2))
+		require.NoError(t, err)
+		assert.Equal(t, want, c.History())
+	}
+}
+
 func TestBranchingMovesOnlyTheHead(t *testing.T) {
 	s := newSession(t)
 	h := s.call(history{system("Be brief."), user("One")}, assistant("Two"))
@@ -407,6 +425,8 @@ func TestADamagedLogIsAnError(t *testing.T) {
 	for _, entry := range []string{
 		`not JSON`, `{"count":5}`, `{"count":1,"last":2}`, `{"count":1,"prompt":-1}`,
 		`{"count":2,"messages":[{"id":2,"parent":2,"message":{}}]}`, `{"count":2,"messages":[{"id":2,"like":7}]}`,
+		`{"count":2,"messages":[{"id":2,"like":1,"shared":[{"part":1}],"message":{"parts":[{},{}]}}]}`,
+		`{"count":2,"messages":[{"id":2,"like":1,"shared":[{"part":0,"start":2,"end":1}],"message":{"parts":[{}]}}]}`,
 	} {
 		s := newSession(t)
 		s.failedCall(history{user("Hi")})

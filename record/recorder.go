@@ -114,21 +114,22 @@ func (r *Recorder) observe(ctx context.Context, t turn) {
 // stores only what is new, and what history leaves out stays on a branch. Use it
 // for messages that no model call will show to the hook, or in place of the hook.
 func (r *Recorder) Save(ctx context.Context, history []chat.Message) (ID, error) {
-	return r.save(ctx, func(*tree, string) []chat.Message { return history })
+	return r.save(ctx, func(*tree, string) turn { return turn{history: history} })
 }
 
 // Append adds messages after the head, and returns the last one's ID. Unlike
-// [Recorder.Save], it adds them again if it is repeated.
+// [Recorder.Save], it adds them again if it is repeated, and it takes the same
+// time whatever the length of the conversation.
 func (r *Recorder) Append(ctx context.Context, messages ...chat.Message) (ID, error) {
-	return r.save(ctx, func(tr *tree, agent string) []chat.Message {
-		return append(tr.history(tr.head(agent)), messages...)
+	return r.save(ctx, func(tr *tree, agent string) turn {
+		return turn{after: tr.head(agent), history: messages}
 	})
 }
 
-func (r *Recorder) save(ctx context.Context, history func(tr *tree, agent string) []chat.Message) (ID, error) {
+func (r *Recorder) save(ctx context.Context, what func(tr *tree, agent string) turn) (ID, error) {
 	var last ID
 	err := r.update(ctx, func(tr *tree, agent string) (*change, error) {
-		c := tr.plan(agent, turn{history: history(tr, agent)})
+		c := tr.plan(agent, what(tr, agent))
 		last = c.Last
 		return c, nil
 	})

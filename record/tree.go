@@ -3,7 +3,6 @@ package record
 import (
 	"context"
 	"fmt"
-	"slices"
 	"weak"
 
 	"github.com/winnow/winnow/chat"
@@ -20,6 +19,7 @@ type tree struct {
 	prompts [][]chat.Message // by number; prompts[0] is the empty one
 	heads   map[string]*head
 	asked   asked
+	trail   []*node // the path last saved, with which the next history most likely begins
 	size    int64
 }
 
@@ -74,15 +74,6 @@ func (tr *tree) head(agent string) position {
 		}
 	}
 	return position{}
-}
-
-// history returns the tree's own messages, which must not reach a caller.
-func (tr *tree) history(at position) []chat.Message {
-	path := make([]chat.Message, tr.nodes[at.last].depth)
-	for n := tr.nodes[at.last]; n.ID != 0; n = tr.nodes[n.Parent] {
-		path[n.depth-1] = n.Message.Message
-	}
-	return slices.Concat(tr.prompts[at.prompt], path)
 }
 
 func (n *node) copy() Message {
@@ -169,19 +160,27 @@ func (tr *tree) apply(c *change, size int) bool {
 		h.position, h.agent = position{last: c.Last, prompt: c.Prompt}, c.Agent
 		h.roots[tr.nodes[c.Last].root] = true
 	}
+	tr.retrace(tr.nodes[c.Last])
 	return true
 }
 
-func (tr *tree) applyEdit(c *change, e edit) bool {
-	if e.Message == nil {
-		like, err := tr.find(e.Like)
-		if err != nil {
-			return false
-		}
-		e.Message = &like.Message.Message
+// retrace makes the trail end at n, and visits only the part that changes.
+func (tr *tree) retrace(n *node) {
+	kept := min(len(tr.trail), n.depth)
+	tr.trail = append(tr.trail[:kept], make([]*node, n.depth-kept)...)
+	for ; n.ID != 0 && tr.trail[n.depth-1] != n; n = tr.nodes[n.Parent] {
+		tr.trail[n.depth-1] = n
 	}
+}
+
+func (tr *tree) applyEdit(c *change, e edit) bool {
+	m, copied, ok := tr.content(e)
+	if !ok {
+		return false
+	}
+	tr.size += int64(copied)
 	if n, err := tr.find(e.ID); err == nil {
-		n.Message.Message, n.seen, n.sum, n.reply = *e.Message, *e.Message, chat.Fingerprint{}, false
+		n.Message.Message, n.seen, n.sum, n.reply = m, m, chat.Fingerprint{}, false
 		n.revisions++
 		return true
 	}
@@ -190,8 +189,8 @@ func (tr *tree) applyEdit(c *change, e edit) bool {
 	}
 	parent := tr.nodes[e.Parent]
 	n := &node{
-		Message: Message{ID: e.ID, Parent: e.Parent, Time: c.Time, Agent: c.Agent, Message: *e.Message},
-		root:    parent.root, depth: parent.depth + 1, prompt: c.Prompt, reply: e.Reply, seen: *e.Message,
+		Message: Message{ID: e.ID, Parent: e.Parent, Time: c.Time, Agent: c.Agent, Message: m},
+		root:    parent.root, depth: parent.depth + 1, prompt: c.Prompt, reply: e.Reply, seen: m,
 	}
 	if e.Parent == 0 {
 		n.root = n.ID

@@ -35,6 +35,22 @@ func BenchmarkSaveTurn(b *testing.B) {
 	}
 }
 
+// BenchmarkAppendTurn saves the same turn without the hook, and so compares no history.
+func BenchmarkAppendTurn(b *testing.B) {
+	for _, messages := range []int{10, 10_000} {
+		b.Run(fmt.Sprint(messages, " messages"), func(b *testing.B) {
+			rec, ctx := recorder(b, open(b, newFile(b))), inSession(b.Context(), "audit")
+			_, err := rec.Save(ctx, run(messages/2))
+			require.NoError(b, err)
+			call, result := step(0)
+			for b.Loop() {
+				_, err := rec.Append(ctx, call, result)
+				require.NoError(b, err)
+			}
+		})
+	}
+}
+
 // BenchmarkResume loads 1,000 messages, saved turn by turn, with nothing cached.
 func BenchmarkResume(b *testing.B) {
 	for name, keys := range map[string][]store.Key{"plain": nil, "encrypted": {store.NewKey()}} {
