@@ -6,6 +6,7 @@ import (
 	"flag"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -42,12 +43,22 @@ func awkward() []chat.Message {
 	}
 }
 
+// packed is a whole run in one message. A longer one is stored as what it adds.
+func packed(steps int) []chat.Message {
+	return []chat.Message{chat.User(strings.Repeat("Observation: the crate arrived.\n", steps) + "Thought:")}
+}
+
 func fillFixture(t *testing.T, st *store.Store) {
 	rec, ctx := recorder(t, st), inSession(t.Context(), "awkward")
 	_, err := rec.Save(ctx, append(awkward()[:2], chat.Assistant("A map.")))
 	require.NoError(t, err)
 	_, err = rec.Save(ctx, awkward())
 	require.NoError(t, err)
+
+	for _, steps := range []int{40, 41} {
+		_, err = rec.Save(inSession(t.Context(), "packed"), packed(steps))
+		require.NoError(t, err)
+	}
 
 	ctx = inSession(t.Context(), "audit")
 	_, err = rec.Save(ctx, run(14))
@@ -63,6 +74,8 @@ func fillFixture(t *testing.T, st *store.Store) {
 	require.NoError(t, mem.Close())
 }
 
+// checkFixture looks only for what was stored. It compares nothing that a release
+// words or ranks anew, so that digests and search are free to improve.
 func checkFixture(t *testing.T, st *store.Store) {
 	rec, ctx := recorder(t, st), inSession(t.Context(), "awkward")
 	c, err := rec.Resume(ctx)
@@ -73,6 +86,10 @@ func checkFixture(t *testing.T, st *store.Store) {
 	assert.Equal(t, chat.Assistant("A map."), branch.Message)
 	_, err = rec.Append(ctx, chat.User("Go on."))
 	require.NoError(t, err)
+
+	c, err = rec.Resume(inSession(t.Context(), "packed"))
+	require.NoError(t, err)
+	assert.Equal(t, packed(41), c.History())
 
 	ctx = inSession(t.Context(), "audit")
 	c, err = rec.Resume(ctx)
@@ -88,7 +105,7 @@ func checkFixture(t *testing.T, st *store.Store) {
 	} {
 		hits, err := mem.Search(ctx, query)
 		require.NoError(t, err)
-		require.Len(t, hits, 1)
+		require.NotEmpty(t, hits)
 		assert.Equal(t, want, hits[0].Text)
 	}
 }
