@@ -25,6 +25,14 @@ func TestOversizedInputFits(t *testing.T) {
 		"one reply":           func(a *agent) { a.say(chat.Assistant(source(1, 5000)), chat.User("Shorter.")) },
 		"Japanese":            func(a *agent) { a.use("cat", strings.Repeat("請求書の合計が正しくありません。", 600)) },
 		"30 parallel results": func(a *agent) { a.say(batch(30, 40)...) },
+		"one result of 900 parts": func(a *agent) {
+			a.use("list", "first")
+			result := a.history[3].Parts[0].Result
+			for i := range 900 {
+				result.Content = append(result.Content, chat.Text(source(i, 2)))
+			}
+			result.Content = append(result.Content, chat.Text(source(0, 120)))
+		},
 		"20 images": func(a *agent) {
 			a.use("scan", "pages")
 			result := a.history[3].Parts[0].Result

@@ -50,10 +50,10 @@ func (c *call) shape(i int, k cut) *form {
 	return f
 }
 
-// middle returns the number of the last piece of a long user message whose
-// pieces between the first and the last go, and the note that replaces them.
+// middle returns the number of the last piece of a message whose texts
+// between the first and the last go, and the note that replaces them.
 func (c *call) middle(i int, k cut) (end int, note string) {
-	if !k.Middle || c.messages[i].Role != chat.RoleUser || !c.longUserMessage(i) {
+	if !k.Middle || c.messages[i].Role == chat.RoleUser && !c.longUserMessage(i) {
 		return 0, ""
 	}
 	var second piece
