@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"runtime"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -181,4 +182,19 @@ func TestPinsOnTheFirstCallAreNoCompaction(t *testing.T) {
 	a := newAgent(t, contextmgr.Config{Window: 8000})
 	a.ctx = contextmgr.WithPins(a.ctx, "Never touch production.")
 	assert.Empty(t, report(a.view()).Compaction)
+}
+
+func TestAnEditInPlaceIsNoticedInAVeryLongHistory(t *testing.T) {
+	a := newAgent(t, contextmgr.Config{Window: 4000})
+	for range 1100 {
+		a.read(9)
+	}
+	first := a.view()
+	require.Equal(t, first.Messages, a.view().Messages)
+
+	output := &a.history[501].Parts[0].Result.Content[0]
+	output.Text = strings.Clone(output.Text)
+	assert.Empty(t, report(a.view()).Compaction)
+	output.Text = strings.ToUpper(output.Text)
+	assert.NotEqual(t, report(first).Checkpoint, report(a.view()).Checkpoint)
 }

@@ -11,8 +11,9 @@ import (
 // A hasher makes memo keys. It is some twenty times faster than a fingerprint,
 // and valid only within one manager.
 type hasher struct {
-	seed maphash.Seed
-	sum  uint64
+	seed  maphash.Seed
+	sum   uint64
+	trail *trail // may be nil
 }
 
 func (m *Manager) hasher() hasher { return hasher{seed: m.seed} }
@@ -27,6 +28,9 @@ func (h hasher) number(n uint64) hasher {
 func (h hasher) text(s string) hasher {
 	if s == "" {
 		return h.number(0)
+	}
+	if h.trail != nil && len(s) >= minTrailText {
+		return h.number(h.trail.hash(h.seed, s))
 	}
 	// Comparable hashes a long string in one pass, and String in small blocks.
 	return h.number(maphash.Comparable(h.seed, s))

@@ -79,8 +79,10 @@ func (m *Manager) read(ctx context.Context, messages []chat.Message, owner uint6
 func (m *Manager) mend(h *history, messages []chat.Message, owner uint64) ([]chat.Message, []item) {
 	items := make([]item, len(messages))
 	h.received = make([]int, len(messages))
+	trailing, done := m.trailing(messages, owner)
+	defer done()
 	for i := range messages {
-		items[i] = m.measure(&messages[i], owner, i)
+		items[i] = m.measure(trailing, &messages[i], owner, i)
 		if h.received[i] = items[i].tokens; !items[i].damaged {
 			continue
 		}
@@ -89,7 +91,7 @@ func (m *Manager) mend(h *history, messages []chat.Message, owner uint64) ([]cha
 		}
 		var faults []string
 		messages[i], faults = chat.RepairMessage(messages[i])
-		items[i] = m.measure(&messages[i], owner, i)
+		items[i] = m.measure(m.hasher(), &messages[i], owner, i)
 		for _, what := range faults {
 			h.repairs = append(h.repairs, chat.Problem{Index: i, What: what})
 		}
@@ -104,14 +106,14 @@ func (m *Manager) mend(h *history, messages []chat.Message, owner uint64) ([]cha
 		if at >= 0 && ordered[i].Equal(messages[at]) {
 			moved[i] = items[at]
 		} else {
-			moved[i] = m.measure(&ordered[i], owner, at)
+			moved[i] = m.measure(m.hasher(), &ordered[i], owner, at)
 		}
 	}
 	return ordered, moved
 }
 
-func (m *Manager) measure(msg *chat.Message, owner uint64, at int) item {
-	key := memo.Key{Owner: owner, Hash: m.hasher().message(msg).sum}
+func (m *Manager) measure(h hasher, msg *chat.Message, owner uint64, at int) item {
+	key := memo.Key{Owner: owner, Hash: h.message(msg).sum}
 	f, ok := m.facts.Get(key)
 	if !ok {
 		_, faults := chat.RepairMessage(*msg)

@@ -24,9 +24,10 @@ type Manager struct {
 	identity chat.Fingerprint
 	events   events.Sink
 
-	seed  maphash.Seed
-	facts *memo.Cache[*facts]
-	forms *memo.Cache[*form]
+	seed   maphash.Seed
+	facts  *memo.Cache[*facts]
+	forms  *memo.Cache[*form]
+	trails *memo.Cache[*trail]
 
 	checkpoints checkpoints
 	compacting  keyedLock
@@ -50,20 +51,21 @@ func New(config Config) (*Manager, error) {
 	}
 	part := cfg.MaxMemory / 32 // the parts handed out below add up to less than 32
 	if cfg.Store == nil {
-		cfg.Store = store.InMemory(int64(max(10*part, 1)))
+		cfg.Store = store.InMemory(int64(max(8*part, 1)))
 	}
 	m := &Manager{
 		cfg:      cfg,
 		identity: config.fingerprint(cfg.Counter),
 		events:   events.Sink{Hook: Name, Callback: cfg.OnEvent, Logger: cfg.Logger},
 		seed:     maphash.MakeSeed(),
-		facts:    memo.New[*facts](6 * part),
-		forms:    memo.New[*form](8 * part),
+		facts:    memo.New[*facts](5 * part),
+		forms:    memo.New[*form](6 * part),
+		trails:   memo.NewLarge[*trail](7 * part),
 		levels:   memo.New[level](part),
 	}
 	m.stats.byScope = memo.New[*Stats](part)
-	m.checkpoints.decoded = memo.New[*checkpoint](3 * part)
-	m.checkpoints.spare = store.InMemory(int64(max(2*part, 1)))
+	m.checkpoints.decoded = memo.New[*checkpoint](2 * part)
+	m.checkpoints.spare = store.InMemory(int64(max(part, 1)))
 	return m, nil
 }
 

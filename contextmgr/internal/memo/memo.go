@@ -3,7 +3,7 @@ package memo
 
 import "sync"
 
-// shardCount trades lock contention against the largest value that fits: one
+// shardCount, a power of two, trades lock contention against the largest value that fits: one
 // half of one shard.
 const shardCount = 16
 
@@ -19,7 +19,7 @@ type Key struct{ Owner, Hash uint64 }
 // comes close to least-recently-used without any bookkeeping on a hit.
 type Cache[V any] struct {
 	generationBytes int
-	shards          [shardCount]shard[V]
+	shards          []shard[V]
 }
 
 type shard[V any] struct {
@@ -36,12 +36,19 @@ type sized[V any] struct {
 
 // New returns a cache that holds about maxBytes at most.
 func New[V any](maxBytes int) *Cache[V] {
-	return &Cache[V]{generationBytes: maxBytes / shardCount / 2}
+	return &Cache[V]{maxBytes / shardCount / 2, make([]shard[V], shardCount)}
 }
+
+// NewLarge is like [New] for a few large values, of up to half of maxBytes.
+func NewLarge[V any](maxBytes int) *Cache[V] {
+	return &Cache[V]{maxBytes / 2, make([]shard[V], 1)}
+}
+
+func (c *Cache[V]) shard(key Key) *shard[V] { return &c.shards[key.Hash&uint64(len(c.shards)-1)] }
 
 // Get returns the value under key, if it is still there.
 func (c *Cache[V]) Get(key Key) (V, bool) {
-	s := &c.shards[key.Hash%shardCount]
+	s := c.shard(key)
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	e, ok := s.young[key]
@@ -53,19 +60,21 @@ func (c *Cache[V]) Get(key Key) (V, bool) {
 	return e.value, ok
 }
 
-// Put keeps value, which holds on to the given number of bytes, unless it is too large.
-func (c *Cache[V]) Put(key Key, value V, bytes int) {
+// Put keeps value, which holds on to the given number of bytes, and reports
+// whether it did. It refuses a value that is too large.
+func (c *Cache[V]) Put(key Key, value V, bytes int) bool {
 	if bytes += entryOverhead; bytes > c.generationBytes {
-		return
+		return false
 	}
-	s := &c.shards[key.Hash%shardCount]
+	s := c.shard(key)
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.put(key, sized[V]{value, bytes}, c.generationBytes)
+	return true
 }
 
 func (s *shard[V]) put(key Key, e sized[V], limit int) {
-	if s.young == nil || s.youngBytes+e.bytes > limit {
+	if s.young == nil || s.youngBytes+e.bytes-s.young[key].bytes > limit {
 		s.old, s.young, s.youngBytes = s.young, map[Key]sized[V]{}, 0
 	}
 	s.youngBytes += e.bytes - s.young[key].bytes
