@@ -86,10 +86,7 @@ func (tr *tree) walk(c *change, t turn) int {
 		// The request that is answered was walked before the call, and need not be again.
 		i, c.Last = len(t.history), tr.asked.last
 	default:
-		for i < min(len(t.history), len(tr.trail)) && tr.trail[i].seen.Equal(t.history[i]) {
-			i++
-		}
-		if i > 0 {
+		if i = tr.onTrail(t); i > 0 {
 			c.Last = tr.trail[i-1].ID
 		}
 	}
