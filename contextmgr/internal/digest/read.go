@@ -10,12 +10,6 @@ import (
 )
 
 const (
-	// lookBack bounds the bytes of old text whose lines compete, and with them the
-	// time that a compaction takes. Up to farLookBack, that goes on for what the
-	// agent and the user wrote, and for files that were taken up again later.
-	// Anything older has only its key line.
-	lookBack    = 192 << 10
-	farLookBack = 512 << 10
 	// recentAge is the age, in rounds, within which a file counts as taken up again.
 	recentAge = 60
 	// minDistinctBytes is the length below which a line, such as "}" or "else:",
@@ -23,13 +17,23 @@ const (
 	minDistinctBytes = 12
 )
 
+// lookBack returns how many bytes of old text have their lines compete, which
+// bounds the time that a compaction takes. A small digest is quick to write, and
+// so has time to read more. Up to far, reading goes on for what the agent and the
+// user wrote, and for files that were taken up again. Anything older has only its key line.
+func (d *draft) lookBack() (near, far int) {
+	const least, most, bytesPerToken = 176 << 10, 448 << 10, 12
+	near = max(most-bytesPerToken*d.MaxTokens, least)
+	return near, near * 5 / 2
+}
+
 // read indexes the history, newest first.
 func (d *draft) read() {
 	size := d.findSources()
 	const bytesPerLine, bytesPerName = 32, 64 // for sizing only
 	d.lines = make([]line, 0, size/bytesPerLine)
 	d.seen, d.names, d.terms.index = newIndex[words](size/bytesPerLine), newIndex[name](size/bytesPerName), newIndex[term](0)
-	written := 0
+	unread, _ := d.lookBack()
 	for i := range slices.Backward(d.Steps) {
 		step := &d.Steps[i]
 		for j := range step.Texts {
@@ -37,8 +41,8 @@ func (d *draft) read() {
 			if t.Shown != "" {
 				split(t.Shown, func(f fragment) { d.markInView(f, step, t) })
 			}
-			if authored(step, t) && written < lookBack {
-				written += len(t.Full)
+			if authored(step, t) && unread > 0 {
+				unread -= len(t.Full)
 				d.warm(step, t)
 			}
 		}
@@ -51,9 +55,10 @@ func (d *draft) read() {
 // findSources lists the texts to read, and returns how many bytes they hold.
 func (d *draft) findSources() (size int) {
 	d.entries, d.files = make([]entry, len(d.Steps)), map[string]*file{}
+	near, far := d.lookBack()
 	for i := range slices.Backward(d.Steps) {
 		step := &d.Steps[i]
-		if size >= farLookBack && step.KeyLine == "" {
+		if size >= far && step.KeyLine == "" {
 			continue
 		}
 		file := d.fileOf(i)
@@ -62,7 +67,7 @@ func (d *draft) findSources() (size int) {
 			lasting := authored(step, t) || file != nil && file.age < min(step.Age, recentAge)
 			switch s := (source{Text: t, step: i, file: file}); {
 			case t.Shown == t.Full:
-			case size < lookBack || lasting && size < farLookBack:
+			case size < near || lasting && size < far:
 				size += len(t.Full)
 				d.sources = append(d.sources, s)
 			case step.KeyLine != "" && !t.Arguments:
