@@ -14,6 +14,7 @@ import (
 
 	"github.com/winnow/winnow/audience"
 	"github.com/winnow/winnow/chat"
+	"github.com/winnow/winnow/internal/chattest"
 	"github.com/winnow/winnow/tokens"
 )
 
@@ -258,7 +259,7 @@ func TestTheReportSaysWhatWasLeftOutAndWhy(t *testing.T) {
 
 func TestViewsOnlyGrowStayPairedAndLeaveTheHistoryAlone(t *testing.T) {
 	f := filter(t, audience.Config{Agent: "ada"})
-	rapid.Check(t, func(t *rapid.T) {
+	chattest.Check(t, func(t *rapid.T) {
 		var history, last []chat.Message
 		for range rapid.IntRange(1, 25).Draw(t, "rounds") {
 			sender := rapid.SampledFrom([]chat.Sender{human, world, notice, ada, bo, agent("cy")}).Draw(t, "sender")

@@ -12,6 +12,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/winnow/winnow/compress"
+	"github.com/winnow/winnow/internal/chattest"
 	"github.com/winnow/winnow/tokens"
 )
 
@@ -86,7 +87,7 @@ func checked(t require.TestingT, text string, opts compress.Options) compress.Re
 }
 
 func TestAnyTextFitsAndNeverGrows(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	chattest.Check(t, func(t *rapid.T) {
 		text, opts := anyText().Draw(t, "text"), anyOptions().Draw(t, "options")
 		got := checked(t, text, opts)
 		if got.Cut && opts.Hint != "" && len(got.Text) > 200 && got.Format != "json" {
@@ -96,7 +97,7 @@ func TestAnyTextFitsAndNeverGrows(t *testing.T) {
 }
 
 func TestAnyObjectStaysAnObject(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	chattest.Check(t, func(t *rapid.T) {
 		object, opts := anyObject(2).Draw(t, "object"), anyOptions().Draw(t, "options")
 		opts.KeepEnds, opts.Screens = false, compress.NoScreens
 		text, err := json.MarshalIndent(object, "", " ")
@@ -115,7 +116,7 @@ func TestAnyObjectStaysAnObject(t *testing.T) {
 func TestAnyPartOfAScreenFitsAndNeverGrows(t *testing.T) {
 	screens := fixtures(t, "screens")
 	names := slices.Sorted(maps.Keys(screens))
-	rapid.Check(t, func(t *rapid.T) {
+	chattest.Check(t, func(t *rapid.T) {
 		lines := slices.Collect(strings.Lines(screens[rapid.SampledFrom(names).Draw(t, "screen")]))
 		from := rapid.IntRange(0, len(lines)).Draw(t, "from")
 		to := rapid.IntRange(from, len(lines)).Draw(t, "to")

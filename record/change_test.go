@@ -12,6 +12,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/winnow/winnow/chat"
+	"github.com/winnow/winnow/internal/chattest"
 	"github.com/winnow/winnow/store"
 )
 
@@ -56,7 +57,7 @@ func TestEveryFieldComesBackByteForByte(t *testing.T) {
 	} {
 		check(t, text)
 	}
-	rapid.Check(t, func(t *rapid.T) { check(t, string(rapid.SliceOf(rapid.Byte()).Draw(t, "text"))) })
+	chattest.Check(t, func(t *rapid.T) { check(t, string(rapid.SliceOf(rapid.Byte()).Draw(t, "text"))) })
 }
 
 // Replicas with caches of any size save arbitrary edits, and each resumes the last.
@@ -66,7 +67,7 @@ func TestWhatWasSavedLastIsResumed(t *testing.T) {
 		pieces := rapid.SampledFrom([]string{"a", "é", "è", "\xa9", strings.Repeat("a", minShared)})
 		return build.Draw(t, "role")(strings.Join(rapid.SliceOfN(pieces, 1, 3).Draw(t, "text"), ""))
 	})
-	rapid.Check(t, func(t *rapid.T) {
+	chattest.Check(t, func(t *rapid.T) {
 		st := store.InMemory(0)
 		large, _ := New(Config{Store: st})
 		small, _ := New(Config{Store: st, CacheBytes: 1})

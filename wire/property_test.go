@@ -10,6 +10,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/winnow/winnow/chat"
+	"github.com/winnow/winnow/internal/chattest"
 	"github.com/winnow/winnow/wire"
 )
 
@@ -48,7 +49,7 @@ func TestAnyHistoryEncodesToAValidOneThatSaysTheSame(t *testing.T) {
 		}
 		return texts
 	}
-	rapid.Check(t, func(t *rapid.T) {
+	chattest.Check(t, func(t *rapid.T) {
 		f, messages := rapid.SampledFrom(formats).Draw(t, "format"), history(t)
 		body := encode(t, f, &chat.Request{Model: "m", Messages: messages})
 		again := decode(t, f, body)

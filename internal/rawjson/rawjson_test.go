@@ -11,6 +11,7 @@ import (
 	"github.com/tidwall/gjson"
 	"pgregory.net/rapid"
 
+	"github.com/winnow/winnow/internal/chattest"
 	"github.com/winnow/winnow/internal/rawjson"
 )
 
@@ -35,7 +36,7 @@ func TestTheLastOfARepeatedKeyCounts(t *testing.T) {
 }
 
 func TestPlainAndQuoteAgreeOnEveryString(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	chattest.Check(t, func(t *rapid.T) {
 		s := strings.ReplaceAll(rapid.String().Draw(t, "s"), "\uFFFD", "")
 		escaped, err := json.MarshalIndent([]string{s}, "", " ")
 		require.NoError(t, err)

@@ -11,6 +11,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/winnow/winnow/chat"
+	"github.com/winnow/winnow/internal/chattest"
 	winnowgenkit "github.com/winnow/winnow/plugins/genkit"
 )
 
@@ -63,7 +64,7 @@ func jsonValues(depth int) *rapid.Generator[any] {
 }
 
 func TestAnyJSONComesBackExactly(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	chattest.Check(t, func(t *rapid.T) {
 		value, key := jsonValues(3).Draw(t, "value"), rapid.String().Draw(t, "key")
 		metadata := object{"value": value, "nested": object{key: rapid.Int().Draw(t, "int")}}
 		history := []*ai.Message{ai.NewModelMessage(callPart("a", value)), toolMessage(withMetadata(resultPart("a", value), metadata))}

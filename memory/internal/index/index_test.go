@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
 
+	"github.com/winnow/winnow/internal/chattest"
 	"github.com/winnow/winnow/memory/internal/terms"
 )
 
@@ -84,7 +85,7 @@ func TestChanceMatchesAreNotRelevant(t *testing.T) {
 
 func TestAnIndexDependsOnlyOnWhatItHolds(t *testing.T) {
 	text := rapid.SliceOfN(rapid.SampledFrom([]string{"photo", "photograph", "ferry", "why?", "the", "Bo", "kayak"}), 0, 5)
-	rapid.Check(t, func(t *rapid.T) {
+	chattest.Check(t, func(t *rapid.T) {
 		var turns []Turn
 		for i, words := range rapid.SliceOfN(text, 1, 20).Draw(t, "texts") {
 			turns = append(turns, Turn{ID: strconv.Itoa(i), Session: strconv.Itoa(i % 2), Speaker: []string{"", "Bo", "Ana"}[i%3], Order: int64(i), Text: strings.Join(words, " ")})

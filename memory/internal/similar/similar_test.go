@@ -7,6 +7,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
+
+	"github.com/winnow/winnow/internal/chattest"
 )
 
 func TestScoreHeedsOrder(t *testing.T) {
@@ -18,7 +20,7 @@ func TestScoreHeedsOrder(t *testing.T) {
 
 func TestDuplicatesFindsWhatComparingAllPairsWould(t *testing.T) {
 	text := rapid.SliceOfN(rapid.SampledFrom(strings.Fields("a b c d e")), 0, 8)
-	rapid.Check(t, func(t *rapid.T) {
+	chattest.Check(t, func(t *rapid.T) {
 		texts := rapid.SliceOfN(text, 0, 40).Draw(t, "texts")
 		threshold := rapid.SampledFrom([]float64{0.3, 0.5, 0.8, 0.95, 1}).Draw(t, "threshold")
 		want := make([]int, len(texts))
