@@ -198,3 +198,24 @@ func TestAnEditInPlaceIsNoticedInAVeryLongHistory(t *testing.T) {
 	output.Text = strings.ToUpper(output.Text)
 	assert.NotEqual(t, report(first).Checkpoint, report(a.view()).Checkpoint)
 }
+
+func TestBranchesOfAVeryLongHistoryGetTheirOwnViews(t *testing.T) {
+	cfg := contextmgr.Config{Window: 1_000_000}
+	a := newAgent(t, cfg)
+	for range 400 {
+		a.read(9)
+	}
+	whole := a.history
+	for name, branch := range map[string][]chat.Message{
+		"whole":   whole,
+		"shorter": whole[:600],
+		"shifted": slices.Concat(whole[:600], []chat.Message{chat.User("Change of plan.")}, whole[600:]),
+		"damaged": slices.Concat(whole[:700], []chat.Message{chat.User("bad \xff byte")}, whole[701:]),
+	} {
+		fresh := newAgent(t, cfg)
+		a.history, fresh.history = branch, branch
+		got, want := a.view(), fresh.view()
+		assert.Equal(t, want.Messages, got.Messages, name)
+		assert.Equal(t, report(want), report(got), name)
+	}
+}

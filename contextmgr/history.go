@@ -114,6 +114,17 @@ func (m *Manager) mend(h *history, messages []chat.Message, owner uint64) ([]cha
 
 func (m *Manager) measure(h hasher, msg *chat.Message, owner uint64, at int) item {
 	key := memo.Key{Owner: owner, Hash: h.message(msg).sum}
+	if h.trail == nil {
+		return item{facts: m.factsOf(msg, key), key: key, at: at}
+	}
+	known := &h.trail.messages[at]
+	if known.facts == nil || known.hash != key.Hash {
+		*known = hashedMessage{m.factsOf(msg, key), key.Hash}
+	}
+	return item{facts: known.facts, key: key, at: at}
+}
+
+func (m *Manager) factsOf(msg *chat.Message, key memo.Key) *facts {
 	f, ok := m.facts.Get(key)
 	if !ok {
 		_, faults := chat.RepairMessage(*msg)
@@ -125,7 +136,7 @@ func (m *Manager) measure(h hasher, msg *chat.Message, owner uint64, at int) ite
 		}
 		m.facts.Put(key, f, factsBytes)
 	}
-	return item{facts: f, key: key, at: at}
+	return f
 }
 
 // overhead counts a request's tools and documents.

@@ -2,6 +2,7 @@ package contextmgr
 
 import (
 	"hash/maphash"
+	"slices"
 	"sync"
 	"unsafe"
 
@@ -12,17 +13,23 @@ import (
 const (
 	// minTrailMessages is where a history outgrows the processor's cache, and to
 	// read it all on every call starts to cost more than the memory of a trail.
-	minTrailMessages = 2000
+	minTrailMessages = 500
 	minTrailText     = 256
 )
 
-// A trail is the long strings of a very long history, in order, as its last
-// call had them. The same string in the same place need not be hashed again.
-// Holding the strings keeps their addresses from being reused.
+// A trail is a long history as its last call had it. The same string in the same
+// place need not be hashed again, nor the same message looked up. Holding the
+// strings keeps their addresses from being reused.
 type trail struct {
 	mu          sync.Mutex
-	texts       []hashedText
+	messages    []hashedMessage
+	texts       []hashedText // the long ones, in order
 	next, bytes int
+}
+
+type hashedMessage struct {
+	*facts
+	hash uint64
 }
 
 type hashedText struct {
@@ -48,19 +55,21 @@ func (m *Manager) trailing(messages []chat.Message, owner uint64) (hasher, func(
 	if len(messages) < minTrailMessages {
 		return h, func() {}
 	}
-	// Any message but the first few, which conversations share, tells this one from others.
-	key := memo.Key{Owner: owner, Hash: h.message(&messages[minTrailMessages/2]).sum}
+	// The task and one later message tell this conversation from others.
+	task := max(slices.IndexFunc(messages, func(m chat.Message) bool { return m.Role == chat.RoleUser }), 0)
+	key := memo.Key{Owner: owner, Hash: h.message(&messages[task]).message(&messages[minTrailMessages/2]).sum}
 	t, ok := m.trails.Get(key)
 	if !ok || !t.mu.TryLock() {
 		t = new(trail)
 		t.mu.Lock()
 	}
-	t.next, t.bytes, h.trail = 0, 0, t
+	t.messages = append(t.messages, make([]hashedMessage, max(len(messages)-len(t.messages), 0))...)
+	t.next, t.bytes, h.trail = 0, len(t.messages)*(factsBytes+int(unsafe.Sizeof(hashedMessage{}))), t
 	return h, func() {
 		defer t.mu.Unlock()
 		clear(t.texts[t.next:])
 		if t.texts = t.texts[:t.next]; !m.trails.Put(key, t, t.bytes) {
-			t.texts = nil // the cache may still hold t, at its former size
+			t.texts, t.messages = nil, nil // the cache may still hold t, at its former size
 		}
 	}
 }
