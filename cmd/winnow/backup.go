@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
 	"path/filepath"
 
@@ -84,7 +83,7 @@ func writeArchive(cmd *cobra.Command, path string, write func(io.Writer) error) 
 	if path == "-" {
 		return write(cmd.OutOrStdout())
 	}
-	if err := checkReplaceable(path); err != nil {
+	if err := checkArchivePath(path); err != nil {
 		return err
 	}
 	temp, err := os.CreateTemp(filepath.Dir(path), filepath.Base(path)+".*.partial")
@@ -96,28 +95,4 @@ func writeArchive(cmd *cobra.Command, path string, write func(io.Writer) error) 
 		return err
 	}
 	return os.Rename(temp.Name(), path)
-}
-
-// checkReplaceable keeps a slip of the hand from overwriting the store itself, or the keys.
-func checkReplaceable(path string) error {
-	const opening = `{"type":"winnow-`
-	info, err := os.Stat(path)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil
-	}
-	if err != nil {
-		return err
-	}
-	if info.Mode().IsRegular() {
-		file, err := os.Open(path)
-		if err != nil {
-			return err
-		}
-		defer file.Close()
-		start, err := io.ReadAll(io.LimitReader(file, int64(len(opening))))
-		if err != nil || len(start) == 0 || string(start) == opening {
-			return err
-		}
-	}
-	return fmt.Errorf("%s exists, and is not an earlier backup or export: choose another name", path)
 }

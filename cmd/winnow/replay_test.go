@@ -117,6 +117,14 @@ func TestReplayWritesFilesBesideTheTable(t *testing.T) {
 	assert.Contains(t, string(page), "Find the leak.")
 }
 
+func TestReplayReplacesItsOwnOutputUnderAnyName(t *testing.T) {
+	inFolderWith(t, map[string]string{"run.json": recordedRun(t, "")})
+	for range 2 {
+		_, _, err := runWinnow(t, "", "replay", "--window", "2000", "--views", "views.json", "--html", "page", "run.json")
+		require.NoError(t, err)
+	}
+}
+
 func TestReplayFindsTheBudgetAndThePrices(t *testing.T) {
 	for _, tt := range []struct {
 		flags, recorded string
@@ -192,7 +200,10 @@ func TestReplayWarnsOfATranscriptWithoutCalls(t *testing.T) {
 }
 
 func TestReplayNamesWhatIsWrongAndHarmsNoFile(t *testing.T) {
-	files := map[string]string{"run.json": recordedRun(t, ""), "old.html": "kept", "empty/notes.txt": ""}
+	files := map[string]string{
+		"run.json": recordedRun(t, ""), "old.html": "kept", "old.jsonl": `{"messages":[]}` + "\n", "empty/notes.txt": "",
+		"other.json": `{"messages":[]}` + "\n", "log.jsonl": `{"type":"user"}` + "\n{}\n", "agent.db": "SQLite format 3\x00",
+	}
 	inFolderWith(t, files)
 	for args, want := range map[string]string{
 		"run.json":                                  "run.json: the transcript names no model whose window is known",
@@ -202,7 +213,12 @@ func TestReplayNamesWhatIsWrongAndHarmsNoFile(t *testing.T) {
 		"--model hal-9000 run.json":                 `model "hal-9000" is not known`,
 		"--window 20 run.json":                      "run.json: call 1 of 21: ",
 		"--window 2000 empty":                       "empty: the folder has no .json",
-		"--window 2000 --views old.html gone.json":  "gone.json",
+		"--window 2000 --views old.jsonl gone.json": "gone.json",
+		"--window 2000 --html other.json run.json":  "other.json exists, and is not an earlier page",
+		"--window 2000 --html agent.db run.json":    "agent.db exists",
+		"--window 2000 --views other.json run.json": "other.json exists, and is not an earlier file of --views",
+		"--window 2000 --views log.jsonl run.json":  "log.jsonl exists",
+		"--window 2000 --views agent.db run.json":   "agent.db exists",
 		"--window 2000 --html old.html gone.json":   "gone.json",
 		"--window 2000 --html ./run.json run.json":  "run.json is a transcript",
 		"--window 2000 --views no/v.jsonl run.json": "v.jsonl",
