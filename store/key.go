@@ -51,6 +51,10 @@ func (k Key) Format(f fmt.State, _ rune) { fmt.Fprint(f, k.String()) }
 // LogValue returns the key's id.
 func (k Key) LogValue() slog.Value { return slog.StringValue(k.String()) }
 
+// MarshalText returns the key's id, so that a [Config] in a JSON log gives away
+// no secret. To keep a key, encode k[:] as [ParseKeys] reads it.
+func (k Key) MarshalText() ([]byte, error) { return []byte(k.String()), nil }
+
 // A keyID says which key encrypted a value.
 type keyID [8]byte
 

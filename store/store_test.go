@@ -200,6 +200,9 @@ func TestKeysAreParsedAndNeverPrinted(t *testing.T) {
 	}
 	id := key.String()
 	assert.Equal(t, strings.Repeat(id+" ", 3)+id, fmt.Sprintf("%v %x %#v %s", key, key, key, slog.AnyValue(key).Resolve()))
+	var logged strings.Builder
+	slog.New(slog.NewJSONHandler(&logged, nil)).Info("opening", "config", Config{Keys: []Key{key}})
+	assert.Contains(t, logged.String(), `"Keys":["`+id+`"]`)
 }
 
 func TestBadArgumentsAreErrors(t *testing.T) {
