@@ -2,6 +2,7 @@ package record
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"time"
 
@@ -62,13 +63,17 @@ func (c *Conversation) Pending() []chat.ToolCall {
 	return pending
 }
 
-// Resume returns the conversation up to its head, or [ErrNotFound]. An agent in
-// scope that has spoken in it gets its own head.
+// Resume returns the conversation up to its head. An agent in scope that has
+// spoken in it gets its own head. If nothing was saved yet, Resume returns an
+// empty conversation and [ErrNotFound].
 func (r *Recorder) Resume(ctx context.Context) (c *Conversation, err error) {
 	err = r.read(ctx, func(tr *tree, agent string) error {
 		c = tr.conversation(tr.head(agent))
 		return nil
 	})
+	if errors.Is(err, ErrNotFound) {
+		c = new(Conversation)
+	}
 	return c, err
 }
 

@@ -444,3 +444,11 @@ func TestABadConfigIsNamed(t *testing.T) {
 		assert.ErrorContains(t, err, field)
 	}
 }
+
+func TestANewSessionResumesEmpty(t *testing.T) {
+	s := newSession(t)
+	c, err := s.Resume(s.ctx)
+	require.ErrorIs(t, err, record.ErrNotFound)
+	assert.Empty(t, c.History())
+	assert.Empty(t, c.Pending())
+}

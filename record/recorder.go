@@ -92,6 +92,7 @@ func (r *Recorder) AfterResponse(ctx context.Context, req *chat.Request, resp *c
 	}
 	original, reply := req.Original(), resp.Message
 	reply.Role = cmp.Or(reply.Role, chat.RoleAssistant)
+	attribute(&reply, chat.ScopeFrom(ctx).Agent, original.Messages)
 	r.observe(context.WithoutCancel(ctx), turn{request: original, history: original.Messages, reply: &reply})
 	return nil
 }
