@@ -67,7 +67,7 @@ type Config struct {
 	Store *store.Store
 	// MaxMemory bounds, in bytes, what the manager holds for all conversations
 	// together. Running short costs time, never correctness. The default is 256 MiB.
-	MaxMemory int
+	MaxMemory int64
 
 	// OnEvent and Logger receive events. With neither, failures go to [slog.Default].
 	OnEvent func(context.Context, chat.Event)

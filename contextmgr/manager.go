@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"hash/maphash"
+	"math"
 	"slices"
 
 	"github.com/winnow/winnow/chat"
@@ -49,7 +50,7 @@ func New(config Config) (*Manager, error) {
 	if err != nil {
 		return nil, fmt.Errorf("contextmgr: %w", err)
 	}
-	part := cfg.MaxMemory / 32 // the parts handed out below add up to less than 32
+	part := int(min(cfg.MaxMemory, math.MaxInt) / 32) // the parts handed out below add up to less than 32
 	if cfg.Store == nil {
 		cfg.Store = store.InMemory(int64(max(8*part, 1)))
 	}
