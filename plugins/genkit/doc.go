@@ -8,5 +8,5 @@
 //
 // The other way round, [ChatModel] and [ChatEmbedder] let Winnow use Genkit's
 // models for summaries and memory. [ChatMessages] and [Messages] convert histories,
-// and lose nothing that a provider needs, as Genkit's own JSON does.
+// and, unlike Genkit's own JSON, lose nothing that a provider needs.
 package winnowgenkit

@@ -19,6 +19,8 @@ import (
 //
 // Nobody changes a value after passing it to a driver or receiving it from one,
 // so a driver need not copy values. Times are kept to the microsecond.
+//
+// Driver will gain no methods. A new ability comes as an optional interface.
 type Driver interface {
 	// Get returns the records that exist among keys, in the order of keys.
 	Get(ctx context.Context, space string, keys []string) ([]Record, error)
