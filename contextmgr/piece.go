@@ -2,10 +2,10 @@ package contextmgr
 
 import (
 	"encoding/binary"
-	"fmt"
 	"iter"
 	"regexp"
 	"slices"
+	"strconv"
 
 	"github.com/winnow/winnow/chat"
 )
@@ -77,7 +77,8 @@ func (p piece) content() string {
 // decimal digits are 40 bits in four tokens, half of what hexadecimal costs.
 func handle(message chat.Fingerprint, n int) string {
 	const handles = 1e12
-	return fmt.Sprintf("r%012d", (binary.BigEndian.Uint64(message[:])%handles+uint64(n))%handles)
+	number := (binary.BigEndian.Uint64(message[:])%handles + uint64(n)) % handles
+	return "r" + strconv.FormatUint(handles+number, 10)[1:] // with its leading zeros
 }
 
 var handlePattern = regexp.MustCompile(`\br\d{12}\b`)

@@ -5,7 +5,7 @@ import "strings"
 // Classes of byte, as bits.
 const (
 	lower = 1 << iota
-	upper
+	upper // must follow lower: scan finds camel case by a shift
 	digit
 	underscore
 	joiner // of the words in a path, a URL or a qualified name
@@ -47,16 +47,15 @@ func scan(text string, onTerm, onName func(string)) {
 		marked := false // by something that prose does not have
 		for i < len(text) && classes[text[i]]&wordByte != 0 {
 			word := i
-			var previous uint8
+			var previous, humps uint8
 			for ; i < len(text) && classes[text[i]]&wordByte != 0; i++ {
 				class := classes[text[i]]
-				marked = marked || class == upper && previous == lower
-				has, previous = has|class, class
+				has, humps, previous = has|class, humps|class&(previous<<1), class
 			}
 			if i-word >= minTermBytes && onTerm != nil {
 				onTerm(text[word:i])
 			}
-			marked = marked || word > end && (text[word-1] == '.' || text[word-1] == '/')
+			marked = marked || humps&upper != 0 || word > end && (text[word-1] == '.' || text[word-1] == '/')
 			end = i
 			for i < len(text) && classes[text[i]] == joiner {
 				i++
