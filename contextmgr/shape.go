@@ -32,9 +32,10 @@ func (c *call) shape(i int, k cut) *form {
 		f.changed, f.reason = true, "refused signatures removed"
 	}
 	media := k.Media // how many are still to go
-	middleEnd, note := c.middle(i, k)
+	verbatim := c.verbatim(i)
+	middleEnd, note := c.middle(i, k.Middle && !verbatim)
 	for p := range pieces(m) {
-		e, reason := c.shapePiece(i, p, k, &media)
+		e, reason := c.shapePiece(i, p, k, verbatim, &media)
 		if p.n > 0 && p.n < middleEnd && p.Kind == chat.KindText && c.mayCut(i, p, k) {
 			e, reason = edit{replace: true, text: note}, "cut to fit"
 			note = ""
@@ -52,8 +53,8 @@ func (c *call) shape(i int, k cut) *form {
 
 // middle returns the number of the last piece of a message whose texts
 // between the first and the last go, and the note that replaces them.
-func (c *call) middle(i int, k cut) (end int, note string) {
-	if !k.Middle || c.messages[i].Role == chat.RoleUser && !c.longUserMessage(i) {
+func (c *call) middle(i int, goes bool) (end int, note string) {
+	if !goes {
 		return 0, ""
 	}
 	var second piece
@@ -65,7 +66,7 @@ func (c *call) middle(i int, k cut) (end int, note string) {
 	return end, fmt.Sprintf("[%d parts omitted; the first is %s]", end-1, c.hint(i, second))
 }
 
-func (c *call) shapePiece(i int, p piece, k cut, media *int) (e edit, reason string) {
+func (c *call) shapePiece(i int, p piece, k cut, verbatim bool, media *int) (e edit, reason string) {
 	fixed := !c.mayCut(i, p, k)
 	if p.Kind == chat.KindMedia {
 		if fixed || *media == 0 {
@@ -82,7 +83,7 @@ func (c *call) shapePiece(i int, p piece, k cut, media *int) (e edit, reason str
 	case call.Name == recallName && strings.Contains(p.Text, recallPlaceholder):
 		e, reason = c.shapeAnswer(i, call, k), "recall answered"
 	case !fixed:
-		e, reason = c.shapeText(i, p, call.Name, k)
+		e, reason = c.shapeText(i, p, call.Name, k, verbatim)
 	}
 	gone := min(*media, len(e.images))
 	e.images, *media = e.images[gone:], *media-gone
@@ -118,7 +119,7 @@ func (c *call) shapeAnswer(i int, call chat.ToolCall, k cut) edit {
 	return edit{text: text, replace: true, images: images}
 }
 
-func (c *call) shapeText(i int, p piece, tool string, k cut) (e edit, reason string) {
+func (c *call) shapeText(i int, p piece, tool string, k cut, verbatim bool) (e edit, reason string) {
 	original, opts := p.content(), c.options(i, p, tool, k)
 	role := c.messages[i].Role
 	if role == chat.RoleAssistant && opts.MaxTokens == 0 && opts.MaxChars == 0 && opts.MaxFieldChars == 0 {
@@ -132,7 +133,7 @@ func (c *call) shapeText(i int, p piece, tool string, k cut) (e edit, reason str
 		e.text = strings.Clone(result.Text)
 		e.screen = &compress.Screen{Title: strings.Clone(result.Screen.Title), URL: strings.Clone(result.Screen.URL)}
 	}
-	if result.Text == original || role == chat.RoleUser && !c.longUserMessage(i) {
+	if result.Text == original || verbatim {
 		return e, ""
 	}
 	e.text, e.replace = cmp.Or(e.text, strings.Clone(result.Text)), true
@@ -158,10 +159,11 @@ func (c *call) shapeText(i int, p piece, tool string, k cut) (e edit, reason str
 // that many of the servers which speak the format reject.
 func (c *call) textResults() bool { return c.req.Native.Format == string(wire.OpenAI) }
 
-// longUserMessage reports whether the text of a user's message is over an eighth
-// of the budget, and so may be outlined or cut.
-func (c *call) longUserMessage(i int) bool {
-	return c.items[i].tokens > c.m.eighth() && c.m.cfg.Counter.Count(c.messages[i].Text()) > c.m.eighth()
+// verbatim reports whether message i is a user's whose text is at most an eighth
+// of the budget, and so may be neither outlined nor cut.
+func (c *call) verbatim(i int) bool {
+	m, eighth := &c.messages[i], c.m.eighth()
+	return m.Role == chat.RoleUser && (c.items[i].tokens <= eighth || c.m.cfg.Counter.Count(m.Text()) <= eighth)
 }
 
 func (c *call) options(i int, p piece, tool string, k cut) compress.Options {
