@@ -16,7 +16,7 @@ func newBackupCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "backup FILE",
 		Short: "Copy a store to a file while it is in use, still encrypted",
-		Args:  takes(1, 1, `one file, or "-" for standard output`),
+		Args:  takes(1, `one file, or "-" for standard output`),
 	}
 	f := addStoreFlags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
@@ -31,7 +31,7 @@ func newRestoreCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "restore FILE",
 		Short: "Fill a new or empty store from a backup",
-		Args:  takes(1, 1, `one file, or "-" for standard input`),
+		Args:  takes(1, `one file, or "-" for standard input`),
 	}
 	f := addStoreFlags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
@@ -62,7 +62,7 @@ func newRotateCommand() *cobra.Command {
 		Long: "Encrypt a whole store with its first key, after which the others can be dropped.\n" +
 			"Give the new key and then the old ones, in $" + keysVariable + " or a key file.\n" +
 			"To encrypt a store for the first time, add --accept-plain.",
-		Args: takes(0, 0, "no arguments: keys come from $"+keysVariable+" or --key-file"),
+		Args: takes(0, "no arguments: keys come from $"+keysVariable+" or --key-file"),
 	}
 	f := addStoreFlags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {

@@ -75,6 +75,9 @@ func checkViewsPath(path string) error {
 
 // isStream reports whether path has no content to lose: it is unset, standard output, a pipe or a device.
 func isStream(path string) bool {
+	if path == "" || path == "-" {
+		return true
+	}
 	info, err := os.Stat(path)
-	return path == "" || path == "-" || err == nil && info.Mode()&(fs.ModeNamedPipe|fs.ModeCharDevice) != 0
+	return err == nil && info.Mode()&(fs.ModeNamedPipe|fs.ModeCharDevice) != 0
 }

@@ -33,6 +33,16 @@ func usageError(cmd *cobra.Command, err error) error {
 	return fmt.Errorf("%w (see \"%s --help\")", err, cmd.CommandPath())
 }
 
+// takes accepts n arguments, and otherwise says what is wanted.
+func takes(n int, wanted string) cobra.PositionalArgs {
+	return func(cmd *cobra.Command, args []string) error {
+		if len(args) != n {
+			return usageError(cmd, fmt.Errorf("%s takes %s", cmd.Name(), wanted))
+		}
+		return nil
+	}
+}
+
 func buildVersion() string {
 	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
 		return info.Main.Version

@@ -27,7 +27,7 @@ func newSessionsCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "sessions",
 		Short: "List, show, export, import and delete stored conversations",
-		Args:  takes(0, 0, "one of the commands list, show, export, import, delete and expire"),
+		Args:  takes(0, "one of the commands list, show, export, import, delete and expire"),
 		RunE:  func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
 	}
 	f := &sessionsFlags{storeFlags: addStoreFlags(cmd)}
@@ -37,16 +37,6 @@ func newSessionsCommand() *cobra.Command {
 	}
 	cmd.AddCommand(append(forUser, f.importCommand(), f.expireCommand())...)
 	return cmd
-}
-
-// takes accepts from least to most arguments, and otherwise says what is wanted.
-func takes(least, most int, wanted string) cobra.PositionalArgs {
-	return func(cmd *cobra.Command, args []string) error {
-		if len(args) < least || len(args) > most {
-			return usageError(cmd, fmt.Errorf("%s takes %s", cmd.Name(), wanted))
-		}
-		return nil
-	}
 }
 
 func (f *sessionsFlags) scope(cmd *cobra.Command, session string) context.Context {
@@ -128,7 +118,7 @@ func (f *sessionsFlags) expireCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "expire --older-than AGE",
 		Short: "Delete every user's idle sessions, but no long-term memory",
-		Args:  takes(0, 0, "no arguments"),
+		Args:  takes(0, "no arguments"),
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			age, err := parseAge(idle)
 			if err != nil {

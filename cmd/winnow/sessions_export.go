@@ -49,7 +49,7 @@ func (f *sessionsFlags) importCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "import FILE",
 		Short: "Add an export to a store: all of it or nothing, and never over what is there",
-		Args:  takes(1, 1, `one file, or "-" for standard input`),
+		Args:  takes(1, `one file, or "-" for standard input`),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			name, data, err := readInput(cmd, args[0])
 			if err != nil {

@@ -23,7 +23,7 @@ func (f *sessionsFlags) listCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "list [--user ID]",
 		Short: "List the conversations of one user, or of all",
-		Args:  takes(0, 0, "no arguments"),
+		Args:  takes(0, "no arguments"),
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			return f.use(cmd, func(st *store.Store) error {
 				infos, err := f.conversations(cmd, st)
@@ -81,7 +81,7 @@ func (f *sessionsFlags) showCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "show [--user ID] SESSION",
 		Short: "Print a conversation as it would be resumed",
-		Args:  takes(1, 1, "one session"),
+		Args:  takes(1, "one session"),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			return f.use(cmd, func(st *store.Store) error {
 				c, err := f.load(cmd, st, args[0], o)
