@@ -174,8 +174,8 @@ func (a *attacher) choose(s *shelf, q question) *entry {
 // the agent. Memory learns from all of it, and must not hand that part back.
 func filtered(req *chat.Request) bool {
 	report, _ := req.Report("audience")
+	history := conversation{messages: req.Original().Messages}
 	for i, d := range report.Decisions {
-		history := conversation{messages: req.Original().Messages}
 		// Every agent is spared the others' prompts and tool rounds, which memory does not keep either.
 		if d.Action == chat.Dropped && (len(report.Decisions) != len(history.messages) || history.said(i) != "") {
 			return true
